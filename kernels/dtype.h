@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+namespace convscope {
+
+enum class DType { F32, F64 };
+
+constexpr int64_t sizeOf(DType type) {
+    return type == DType::F32 ? 4 : 8;
+}
+
+constexpr const char* nameOf(DType type) {
+    return type == DType::F32 ? "f32" : "f64";
+}
+
+/// Calls `generic(T{})` with T as float or double: `withType(type, [&]<class T>(T) { ... })`.
+template <class Generic>
+decltype(auto) withType(DType type, Generic&& generic) {
+    if (type == DType::F32) return generic(float{});
+    return generic(double{});
+}
+
+} // namespace convscope
