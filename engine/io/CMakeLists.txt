@@ -1,1 +1,15 @@
+find_package(TIFF 4.5 REQUIRED)
+# libzip's own CMake package fails on Debian and Ubuntu unless its three command-line tools are installed too.
+find_path(LIBZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(LIBZIP_LIBRARY zip REQUIRED)
 
+add_library(convscope_io STATIC
+    archive.cpp asset.cpp bundle.cpp describe.cpp files.cpp loaders.cpp npy.cpp npz.cpp picture.cpp
+    read_options.cpp read_plan.cpp reference.cpp resample.cpp safetensors.cpp stored_type.cpp write.cpp zip.cpp
+    image/containers.cpp image/png_encoder.cpp image/pnm.cpp image/qt_decoders.cpp image/tiff_decoder.cpp
+    image/tiff_encoder.cpp image/tiff_file.cpp
+    text/csv_writer.cpp text/matrix.cpp)
+target_include_directories(convscope_io SYSTEM PRIVATE ${LIBZIP_INCLUDE_DIR})
+target_link_libraries(convscope_io PUBLIC convscope_core Qt6::Gui PRIVATE TIFF::TIFF ${LIBZIP_LIBRARY})
+target_precompile_headers(convscope_io PRIVATE
+    <QIODevice> <QObject> <QRegularExpression> <QStringList> <QtEndian> <cmath> <functional> <span> <variant>)

@@ -21,6 +21,8 @@ struct Asset {
     std::variant<Picture, Tensor> content;
     /// True only for a binary tensor file of f64, which makes f64 the default precision.
     bool storedAsF64 = false;
+    /// For the user, if reading took a decision that they may not expect: "Line 1 was taken as a header."
+    QString note;
     /// Differs between any two assets of one process; results are cached by it.
     uint64_t id = nextId();
 
@@ -30,14 +32,20 @@ struct Asset {
 
 using AssetPtr = std::shared_ptr<const Asset>;
 
-/// Reads FILE, or FILE#NAME inside an archive. The format is chosen by content.
+/// Reads FILE, FILE#NAME inside an archive, or a folder of pictures as a batch. The format is chosen by
+/// content.
 AssetPtr readAsset(const QString& reference);
-/// Whether `reference` names an existing file, or a member of one.
+/// Whether `reference` names an existing file or folder, or a member of a file.
 bool namesFile(const QString& reference);
 
 AssetPtr assetFromBytes(const QByteArray& bytes, const QString& name);
 AssetPtr assetFromText(const QString& text, const QString& name);
 AssetPtr assetFromImage(const QImage& image, const QString& name);
 AssetPtr assetFromTensor(const Tensor& tensor, const QString& name);
+/// Several pictures as one N×C×H×W batch. If their sizes differ, reading it needs a resize.
+AssetPtr assetFromPictures(const std::vector<AssetPtr>& pictures, const QString& name);
+
+/// Bytes from which `assetFromBytes` gives back the same content and `storedAsF64`.
+QByteArray assetToBytes(const Asset& asset);
 
 } // namespace convscope

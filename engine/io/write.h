@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <vector>
 
 #include "engine/core/tensor.h"
@@ -12,6 +12,9 @@ struct NamedTensor {
     /// On the host.
     Tensor tensor;
 };
+
+/// Without their dots, for file dialogs and messages.
+QStringList writableExtensions();
 
 /// Throws what `writeTensors` would for this extension and a last tensor of this shape, before any work is
 /// done.

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QByteArray>
+
+/// Qt's decoders fill in whatever a file lacks, and ignore some of its header. These walk a file's structure
+/// first, and throw if it is incomplete.
+namespace convscope::io {
+
+struct ContainerFacts {
+    /// As EXIF numbers it. Only where Qt does not apply it.
+    int orientation = 1;
+    /// Stored as grey, though Qt may widen it to colour.
+    bool grey = false;
+};
+
+ContainerFacts inspectPng(QByteArrayView file);
+ContainerFacts inspectJpeg(QByteArrayView file);
+ContainerFacts inspectBmp(QByteArrayView file);
+ContainerFacts inspectGif(QByteArrayView file);
+ContainerFacts inspectWebp(QByteArrayView file);
+
+} // namespace convscope::io

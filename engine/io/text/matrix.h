@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/io/asset.h"
+
+namespace convscope::io {
+
+bool isText(const QByteArray& head);
+Asset readText(QIODevice& file);
+
+/// A matrix as people save, print or type one, as f64. Errors give the line and column.
+Asset parseMatrix(const QString& text);
+
+} // namespace convscope::io
