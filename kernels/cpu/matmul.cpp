@@ -1,0 +1,157 @@
+// C = A × B in blocks. A task owns a block of C, and packs B a slab at a time into panels as wide as the inner
+// loop. A convolution is the same product, with the filters as A and the im2col matrix as B.
+
+#include <utility>
+#include <vector>
+
+#include "kernels/cpu/tasks.h"
+
+namespace convscope::cpu {
+namespace {
+
+/// Where one matrix of a batch lies.
+template <class T>
+struct Matrices {
+    const T* left;
+    /// Of what B is read from.
+    const T* right;
+    /// The output that the epilogue's rows count from, and this matrix's first row in it.
+    T* output;
+    int64_t firstRow;
+};
+
+template <class T>
+struct PlainOperands {
+    MatmulProblem problem;
+    int64_t count = problem.batch.count();
+    int rows = problem.rows;
+    int64_t columns = problem.columns;
+    int depth = problem.depth;
+
+    Matrices<T> locate(const Operands& operands, int64_t index) const {
+        const Broadcast::Offsets at = problem.batch.offsets(index);
+        return {operands.in<T>(0) + at.left * rows * depth, operands.in<T>(1) + at.right * depth * columns,
+                operands.out<T>() + index * rows * columns, 0};
+    }
+    /// `width` values of row `k` of B. They are either in place or put into `buffer`.
+    const T* rightRow(const Simd<T>& /*loops*/, const T* right, int k, int64_t column, int /*width*/, T* /*buffer*/) const {
+        return right + k * columns + column;
+    }
+};
+
+template <class T>
+struct Im2colOperands {
+    ConvProblem problem;
+    int64_t count = int64_t{problem.batch} * problem.groups;
+    int rows = problem.groupFilters();
+    int64_t columns = problem.outputArea();
+    int depth = problem.filterSize();
+
+    Matrices<T> locate(const Operands& operands, int64_t index) const {
+        const int64_t firstFilter = index % problem.groups * rows;
+        return {operands.in<T>(1) + firstFilter * depth,
+                operands.in<T>(0) + index * problem.groupChannels() * problem.inputArea(),
+                operands.out<T>() + index / problem.groups * problem.filters * columns, firstFilter};
+    }
+    const T* rightRow(const Simd<T>& loops, const T* maps, int k, int64_t column, int width, T* buffer) const {
+        const ConvProblem& conv = problem;
+        const T* map = maps + k / (conv.y.taps * conv.x.taps) * conv.inputArea();
+        const int tapY = k / conv.x.taps % conv.y.taps;
+        const int tapX = k % conv.x.taps;
+        auto y = static_cast<int>(column / conv.x.output);
+        auto x = static_cast<int>(column % conv.x.output);
+        for (int done = 0; done < width; ++y, x = 0) {
+            const int length = std::min(conv.x.output - x, width - done);
+            copyRow(loops, conv, map, conv.y.position(y, tapY), conv.x.position(x, tapX), buffer + done, length);
+            done += length;
+        }
+        return buffer;
+    }
+};
+
+template <class T, class Source>
+class BlockedProduct {
+public:
+    explicit BlockedProduct(const Source& source)
+        : source_(source),
+          finish_(source.problem.epilogue, source.problem.outputs()),
+          slabDepth_(evenPiece(source.depth, 384, 1)),
+          blockWidth_(evenPiece(source.columns, 768 / sizeof(T), loops_.productWidth)) {
+        const int64_t parts = ceilDiv(wantedTasks() / 2, source.count * ceilDiv(source.columns, blockWidth_));
+        blockRows_ = evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 512), loops_.productRows);
+        for (int64_t k = 0; k < slabDepth_; ++k) offsets_.push_back(k * loops_.productWidth);
+    }
+
+    int64_t tasks() const {
+        return source_.count * ceilDiv(source_.rows, blockRows_) * ceilDiv(source_.columns, blockWidth_);
+    }
+    int64_t scratchCount() const { return int64_t{blockWidth_} * (blockRows_ + slabDepth_ + 1); }
+
+    void run(int64_t task, const Operands& operands, T* scratch) const {
+        const auto take = [&task](int64_t count) { return std::exchange(task, task / count) % count; };
+        const int64_t left = take(ceilDiv(source_.columns, blockWidth_)) * blockWidth_;
+        const int64_t top = take(ceilDiv(source_.rows, blockRows_)) * blockRows_;
+        const auto width = static_cast<int>(std::min<int64_t>(blockWidth_, source_.columns - left));
+        const auto height = static_cast<int>(std::min<int64_t>(blockRows_, source_.rows - top));
+        const Matrices<T> at = source_.locate(operands, task);
+        T* const sums = scratch;
+        T* const panels = sums + blockWidth_ * blockRows_;
+
+        for (int k = 0; k < source_.depth; k += slabDepth_) {
+            const int depth = std::min(slabDepth_, source_.depth - k);
+            pack(at.right, k, depth, left, width, panels);
+            for (int row = 0; row < height; row += loops_.productRows) {
+                const int rows = std::min(loops_.productRows, height - row);
+                T* const rowSums = sums + row * blockWidth_;
+                for (int x = 0; x < width; x += loops_.productWidth) {
+                    loops_.product({at.left + (top + row) * source_.depth + k, source_.depth, panels + x * slabDepth_,
+                                    offsets_.data(), depth, rowSums + x, blockWidth_, k > 0},
+                                   rows);
+                }
+                if (k + depth == source_.depth) {
+                    finish_({rowSums, blockWidth_, rows, width, at.firstRow + top + row, left}, at.output,
+                            source_.columns, operands.in<T>(2));
+                }
+            }
+        }
+    }
+
+private:
+    void pack(const T* right, int firstRow, int depth, int64_t left, int width, T* panels) const {
+        const int panelWidth = loops_.productWidth;
+        T* const buffer = panels + blockWidth_ * slabDepth_;
+        for (int k = 0; k < depth; ++k) {
+            const T* row = source_.rightRow(loops_, right, firstRow + k, left, width, buffer);
+            for (int x = 0; x < width; x += panelWidth) {
+                T* const target = panels + x * slabDepth_ + k * panelWidth;
+                const int count = std::min(panelWidth, width - x);
+                loops_.gather(row + x, 1, target, count);
+                std::fill(target + count, target + panelWidth, T(0));
+            }
+        }
+    }
+
+    Simd<T> loops_ = simd<T>();
+    Source source_;
+    Finisher<T> finish_;
+    int slabDepth_;
+    int blockWidth_;
+    int blockRows_ = 0;
+    std::vector<int64_t> offsets_;
+};
+
+} // namespace
+
+Launch matmul(const MatmulProblem& matmul, DType type) {
+    return withType(type, [&]<class T>(T) {
+        return launchOf<T>(BlockedProduct<T, PlainOperands<T>>({matmul}), "packed blocks");
+    });
+}
+
+Launch packedConv(const ConvProblem& conv, DType type) {
+    return withType(type, [&]<class T>(T) {
+        return launchOf<T>(BlockedProduct<T, Im2colOperands<T>>({conv}), "im2col in packed blocks");
+    });
+}
+
+} // namespace convscope::cpu

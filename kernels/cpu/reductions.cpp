@@ -1,0 +1,136 @@
+// Pooling, sums and summaries all fold whole rows together first, which vectorises, and fold across second.
+
+#include "kernels/cpu/tasks.h"
+#include "kernels/reference/reference.h"
+
+namespace convscope::cpu {
+namespace {
+
+/// totals[i] takes in source[i × step].
+template <class Total, class T>
+void fold(Reduction reduction, const T* source, int64_t step, Total* totals, int64_t count) {
+    if (reduction == Reduction::Max) {
+#pragma omp simd
+        for (int64_t at = 0; at < count; ++at) totals[at] = scalar::greater<Total>(totals[at], source[at * step]);
+    } else {
+#pragma omp simd
+        for (int64_t at = 0; at < count; ++at) totals[at] += source[at * step];
+    }
+}
+
+template <class Total>
+Total neutral(Reduction reduction) {
+    return reference::Reducer<Total>{reduction}.total.value;
+}
+
+/// Cuts `rows` rows of `valuesInRow` into tasks that are worth a thread's while.
+struct RowTasks {
+    int64_t rows;
+    int64_t valuesInRow;
+    int64_t rowsInTask = ceilDiv(int64_t{1} << 16, valuesInRow);
+
+    int64_t count() const { return ceilDiv(rows, rowsInTask); }
+    int64_t begin(int64_t task) const { return std::min(task * rowsInTask, rows); }
+};
+
+template <class T>
+struct Pool {
+    PoolProblem pool;
+    RowTasks rows{pool.maps * pool.y.output, int64_t{pool.x.input} * pool.y.taps};
+
+    int64_t tasks() const { return rows.count(); }
+    int64_t scratchCount() const { return std::max(pool.x.span(), pool.x.padBefore + pool.x.input); }
+    void run(int64_t task, const Operands& operands, T* padded) const {
+        for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
+            const T* map = operands.in<T>(0) + row / pool.y.output * pool.y.input * pool.x.input;
+            const reference::Extent down(pool.y, static_cast<int>(row % pool.y.output));
+            std::fill_n(padded, scratchCount(), neutral<T>(pool.reduction));
+            for (int64_t y = down.begin; y < down.end; ++y) {
+                fold(pool.reduction, map + y * pool.x.input, 1, padded + pool.x.padBefore, pool.x.input);
+            }
+            T* const target = operands.out<T>() + row * pool.x.output;
+            std::fill_n(target, pool.x.output, neutral<T>(pool.reduction));
+            for (int tap = 0; tap < pool.x.taps; ++tap) fold(pool.reduction, padded + tap, pool.x.stride, target, pool.x.output);
+            for (int x = 0; pool.reduction == Reduction::Mean && x < pool.x.output; ++x) {
+                const reference::Extent across(pool.x, x);
+                target[x] /= T(down.end - down.begin) * T(across.end - across.begin);
+            }
+        }
+    }
+};
+
+template <class T>
+struct Reduce {
+    static constexpr int64_t span = 1024;
+    ReduceProblem reduce;
+    int64_t spans = ceilDiv(reduce.inner, span);
+    RowTasks rows{reduce.outer * spans, reduce.length * std::min(reduce.inner, span)};
+
+    int64_t tasks() const { return rows.count(); }
+    int64_t scratchCount() const { return 0; }
+    void run(int64_t task, const Operands& operands, T* /*scratch*/) const {
+        for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
+            const int64_t first = row % spans * span;
+            const int64_t width = std::min(span, reduce.inner - first);
+            const T* source = operands.in<T>(0) + row / spans * reduce.length * reduce.inner + first;
+            // Narrow rows lie end to end, so several are folded as one and told apart afterwards.
+            const int64_t together = std::clamp<int64_t>(32 / reduce.inner, 1, reduce.length);
+            double totals[span];
+            std::fill_n(totals, together * width, neutral<double>(reduce.reduction));
+            for (int64_t along = 0; along < reduce.length; along += together) {
+                fold(reduce.reduction, source + along * reduce.inner, 1, totals, std::min(together, reduce.length - along) * width);
+            }
+            for (int64_t part = 1; part < together; ++part) fold(reduce.reduction, totals + part * width, 1, totals, width);
+            const double divisor = reduce.reduction == Reduction::Mean ? static_cast<double>(reduce.length) : 1;
+            T* const target = operands.out<T>() + row / spans * reduce.inner + first;
+            for (int64_t at = 0; at < width; ++at) target[at] = static_cast<T>(totals[at] / divisor);
+        }
+    }
+};
+
+template <class T>
+struct Summary {
+    SummaryProblem summary;
+    Simd<T> loops = simd<T>();
+    int width = static_cast<int>(std::min<int64_t>(int64_t{summary.columns} * summary.factor, summary.width - summary.left));
+    RowTasks rows{int64_t{summary.maps} * summary.rows, int64_t{width} * summary.factor};
+
+    int64_t tasks() const { return rows.count(); }
+    int64_t scratchCount() const { return int64_t{3} * width; }
+    void run(int64_t task, const Operands& operands, T* scratch) const {
+        T* const low = scratch;
+        T* const high = low + width;
+        T* const mean = high + width;
+        for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
+            const int top = summary.top + static_cast<int>(row % summary.rows) * summary.factor;
+            const T* source = operands.in<T>(0) + (row / summary.rows * summary.height + top) * summary.width + summary.left;
+            loops.summarizeColumns(source, summary.width, std::min(summary.factor, summary.height - top), width, low, high, mean);
+            Cell<T>* cell = operands.out<Cell<T>>() + row * summary.columns;
+            for (int left = 0; left < width; left += summary.factor) {
+                const int count = std::min(summary.factor, width - left);
+                const T share = T(1) / static_cast<T>(count);
+                Cell<T> total{low[left], high[left], mean[left] * share};
+                for (int x = left + 1; x < left + count; ++x) {
+                    total = {std::min(total.low, low[x]), std::max(total.high, high[x]), total.mean + mean[x] * share};
+                }
+                *cell++ = total;
+            }
+        }
+    }
+};
+
+} // namespace
+
+Launch pool(const PoolProblem& pool, DType type) {
+    return withType(type, [&]<class T>(T) { return launchOf<T>(Pool<T>{pool}, "rows, then columns"); });
+}
+
+Launch reduce(const ReduceProblem& reduce, DType type) {
+    return withType(type, [&]<class T>(T) { return launchOf<T>(Reduce<T>{reduce}, "sums in f64"); });
+}
+
+Launch summary(const SummaryProblem& summary, DType type) {
+    return withType(type, [&]<class T>(T) { return launchOf<T>(Summary<T>{summary}, "rows, then columns"); });
+}
+
+} // namespace convscope::cpu

@@ -1,0 +1,126 @@
+// Loops that pass over rows of values once.
+
+/// Loads the first `count` lanes and reads no further. The other lanes are 1, which is in every function's range.
+template <class T>
+HWY_INLINE Vec<T> loadFirst(const T* source, int64_t count) {
+    if (count == lanes<T>) return hn::LoadU(Tag<T>(), source);
+#if HWY_MEM_OPS_MIGHT_FAULT
+    T values[lanes<T>];
+    for (int lane = 0; lane < lanes<T>; ++lane) values[lane] = lane < count ? source[lane] : T(1);
+    return hn::LoadU(Tag<T>(), values);
+#else
+    const auto wanted = hn::FirstN(Tag<T>(), count);
+    return hn::IfThenElse(wanted, hn::MaskedLoad(wanted, Tag<T>(), source), hn::Set(Tag<T>(), T(1)));
+#endif
+}
+
+template <class T>
+HWY_INLINE void storeFirst(Vec<T> vector, T* target, int64_t count) {
+    if (count == lanes<T>) return hn::StoreU(vector, Tag<T>(), target);
+#if HWY_MEM_OPS_MIGHT_FAULT
+    T values[lanes<T>];
+    hn::StoreU(vector, Tag<T>(), values);
+    std::memcpy(target, values, count * sizeof(T));
+#else
+    hn::BlendedStore(vector, hn::FirstN(Tag<T>(), count), Tag<T>(), target);
+#endif
+}
+
+/// Finishes values [begin, end) of a row. Streaming needs whole, aligned vectors.
+template <class T, Function F, bool Stream>
+HWY_INLINE void finishSpan(const Finish<T>& job, int row, int64_t begin, int64_t end) {
+    const Tag<T> tag;
+    const T* source = job.source + row * job.sourceStride;
+    T* target = job.target + row * job.targetStride;
+    const T* bias = job.bias == nullptr ? nullptr : job.bias + row * job.biasRowStride;
+    const bool biasVaries = bias != nullptr && job.biasColumnStride != 0;
+    const Vec<T> rowBias = hn::Set(tag, bias != nullptr ? *bias : T(-0.0)); // adding −0 changes nothing
+    const Vec<T> scale = hn::Set(tag, job.scale);
+    const Vec<T> first = hn::Set(tag, job.first);
+    const Vec<T> second = hn::Set(tag, job.second);
+    for (int64_t at = begin; at < end; at += lanes<T>) {
+        const int64_t count = Stream ? lanes<T> : std::min<int64_t>(lanes<T>, end - at);
+        const Vec<T> sum = loadFirst(source + at, count) + (biasVaries ? loadFirst(bias + at, count) : rowBias);
+        const Vec<T> value = formula<F, Math<T>>(sum * scale, first, second);
+        if constexpr (Stream) {
+            hn::Stream(value, tag, target + at);
+        } else {
+            storeFirst(value, target + at, count);
+        }
+    }
+}
+
+template <class T, Function F>
+HWY_NOINLINE void finishCached(const Finish<T>& job, int row, int64_t begin, int64_t end) {
+    finishSpan<T, F, false>(job, row, begin, end);
+}
+
+template <class T, Function F>
+void finish(const Finish<T>& job) {
+    constexpr int64_t line = 64 / sizeof(T);
+    for (int row = 0; row < job.rows; ++row) {
+        // Only whole cache lines are streamed: a part of one would go to memory on its own, slowly.
+        const auto address = reinterpret_cast<uintptr_t>(job.target + row * job.targetStride);
+        const auto misplaced = static_cast<int64_t>((0 - address) % 64 / sizeof(T));
+        const int64_t head = job.stream ? std::min(misplaced, job.count) : job.count;
+        const int64_t tail = head + (job.count - head) / line * line;
+        if (head > 0) finishCached<T, F>(job, row, 0, head);
+        finishSpan<T, F, true>(job, row, head, tail);
+        if (tail < job.count) finishCached<T, F>(job, row, tail, job.count);
+    }
+}
+
+template <class T>
+typename Simd<T>::FinishFunction finisher(Function function) {
+    return withFunction(function, [](auto constant) { return &finish<T, decltype(constant)::value>; });
+}
+
+template <class T>
+void combineRow(Operator op, const T* left, int64_t leftStep, const T* right, int64_t rightStep, T* target,
+                int64_t count) {
+    const Vec<T> leftRepeated = hn::Set(Tag<T>(), *left);
+    const Vec<T> rightRepeated = hn::Set(Tag<T>(), *right);
+    for (int64_t at = 0; at < count; at += lanes<T>) {
+        const int64_t width = std::min<int64_t>(lanes<T>, count - at);
+        storeFirst(combine<Math<T>>(op, leftStep != 0 ? loadFirst(left + at, width) : leftRepeated,
+                                    rightStep != 0 ? loadFirst(right + at, width) : rightRepeated),
+                   target + at, width);
+    }
+}
+
+template <class T>
+void summarizeColumns(const T* source, int64_t stride, int rows, int count, T* low, T* high, T* mean) {
+    const Tag<T> tag;
+    const Vec<T> infinity = hn::Set(tag, std::numeric_limits<T>::infinity());
+    const Vec<T> share = hn::Set(tag, T(1) / static_cast<T>(rows));
+    for (int row = 0; row < rows; ++row) {
+        for (int at = 0; at < count; at += lanes<T>) {
+            const int width = std::min(lanes<T>, count - at);
+            const Vec<T> value = loadFirst(source + row * stride + at, width);
+            const auto finite = hn::Abs(value) < infinity;
+            const Vec<T> lowest = row == 0 ? infinity : loadFirst(low + at, width);
+            const Vec<T> highest = row == 0 ? hn::Neg(infinity) : loadFirst(high + at, width);
+            storeFirst(hn::IfThenElse(finite, hn::Min(lowest, value), lowest), low + at, width);
+            storeFirst(hn::IfThenElse(finite, hn::Max(highest, value), highest), high + at, width);
+            storeFirst(hn::MulAdd(value, share, row == 0 ? hn::Zero(tag) : loadFirst(mean + at, width)), mean + at,
+                       width);
+        }
+    }
+}
+
+template <class T>
+void gather(const T* source, int step, T* target, int count) {
+    const Tag<T> tag;
+    int at = 0;
+    if (step == 1) {
+        for (; at + lanes<T> <= count; at += lanes<T>) hn::StoreU(hn::LoadU(tag, source + at), tag, target + at);
+    }
+#if HWY_TARGET != HWY_SCALAR
+    // A pair of vectors ends one value after the last that it uses, so the final pair is left out.
+    for (; step == 2 && at + lanes<T> < count; at += lanes<T>) {
+        const T* pair = source + 2 * at;
+        hn::StoreU(hn::ConcatEven(tag, hn::LoadU(tag, pair + lanes<T>), hn::LoadU(tag, pair)), tag, target + at);
+    }
+#endif
+    for (; at < count; ++at) target[at] = source[int64_t{at} * step];
+}

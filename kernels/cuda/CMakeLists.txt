@@ -1,0 +1,38 @@
+# The kernels become fatbins, which are embedded as data and handed to the driver at run time. So the program
+# links to nothing of NVIDIA's, and the host compiler need not be one that nvcc supports.
+
+if(CUDAToolkit_VERSION VERSION_LESS 13)
+    set(default_architectures 61 80 90)
+else()
+    set(default_architectures 75 80 90)
+endif()
+set(CONVSCOPE_CUDA_ARCHITECTURES ${default_architectures} CACHE STRING
+    "Compute capabilities to compile for, oldest first. The driver compiles for others when they first run.")
+
+set(flags -std=c++17 --expt-relaxed-constexpr -I${PROJECT_SOURCE_DIR} -Wno-deprecated-gpu-targets)
+if(CONVSCOPE_WERROR)
+    list(APPEND flags -Werror all-warnings)
+endif()
+list(GET CONVSCOPE_CUDA_ARCHITECTURES 0 oldest)
+list(GET CONVSCOPE_CUDA_ARCHITECTURES -1 newest)
+foreach(architecture IN LISTS CONVSCOPE_CUDA_ARCHITECTURES)
+    list(APPEND flags -gencode arch=compute_${architecture},code=sm_${architecture})
+    if(architecture EQUAL oldest OR architecture EQUAL newest)
+        list(APPEND flags -gencode arch=compute_${architecture},code=compute_${architecture})
+    endif()
+endforeach()
+
+set(fatbins)
+foreach(module direct_conv naive passes product)
+    add_custom_command(OUTPUT ${module}.fatbin
+        COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${flags} -fatbin -Xfatbin -compress-all -MD -MF ${module}.d
+            -o ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin ${CMAKE_CURRENT_SOURCE_DIR}/${module}.cu
+        DEPENDS ${module}.cu DEPFILE ${module}.d COMMENT "Compiling ${module}.cu" VERBATIM)
+    list(APPEND fatbins ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
+endforeach()
+
+add_library(convscope_cuda_kernels STATIC kernels.cpp)
+qt_add_resources(convscope_cuda_kernels fatbins PREFIX /cuda BASE ${CMAKE_CURRENT_BINARY_DIR} FILES ${fatbins}
+    OPTIONS --no-compress)
+target_include_directories(convscope_cuda_kernels SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(convscope_cuda_kernels INTERFACE CONVSCOPE_OLDEST_GPU=${oldest})

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include "kernels/launch.h"
+
+/// Chooses and launches our GPU kernels. Plain C++: the driver is behind Queue.
+namespace convscope::cuda {
+
+/// Starts kernels on one GPU, in order.
+class Queue {
+public:
+    virtual ~Queue() = default;
+
+    virtual int multiprocessors() const = 0;
+    /// A kernel of the embedded file `module`.cu.
+    virtual void* find(const std::string& module, const std::string& name) = 0;
+    virtual void start(void* kernel, int64_t blocks, int threads, int64_t sharedBytes, void** arguments) = 0;
+    virtual void finish() = 0;
+};
+
+Launch naive(Queue& queue, const ConvProblem& conv, DType type);
+Launch naive(Queue& queue, const MatmulProblem& matmul, DType type);
+Launch naive(Queue& queue, const UnaryProblem& unary, DType type);
+Launch naive(Queue& queue, const BinaryProblem& binary, DType type);
+Launch naive(Queue& queue, const PoolProblem& pool, DType type);
+Launch naive(Queue& queue, const ReduceProblem& reduce, DType type);
+
+/// Shared-memory tiles of the image. For maps that are wide enough to fill a tile.
+Launch directConv(Queue& queue, const ConvProblem& conv, DType type);
+/// The matmul kernel over an im2col matrix that is never built. For small maps and many filters.
+Launch implicitConv(Queue& queue, const ConvProblem& conv, DType type);
+bool suitsDirectConv(const ConvProblem& conv);
+
+Launch matmul(Queue& queue, const MatmulProblem& matmul, DType type);
+Launch unary(Queue& queue, const UnaryProblem& unary, DType type);
+Launch binary(Queue& queue, const BinaryProblem& binary, DType type);
+Launch blockReduce(Queue& queue, const ReduceProblem& reduce, DType type);
+bool suitsBlockReduce(const ReduceProblem& reduce);
+Launch summary(Queue& queue, const SummaryProblem& summary, DType type);
+
+// For the vendor libraries, which take neither borders nor images as matrices.
+
+/// Writes N×C×span×span: the input as the convolution sees it.
+Launch pad(Queue& queue, const ConvProblem& conv, DType type);
+/// Writes `columns` columns of the im2col matrix of the image that the operands start at.
+Launch im2col(Queue& queue, const ConvProblem& conv, int64_t firstColumn, int64_t columns, DType type);
+
+} // namespace convscope::cuda

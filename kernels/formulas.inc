@@ -1,0 +1,62 @@
+// Each activation and operator, written once for plain numbers, SIMD vectors and CUDA.
+//
+// M supplies the value type and its primitives. This file has no include guard, because a SIMD formula must be
+// compiled again inside each instruction set's namespace. Every comparison is arranged so that NaN stays NaN.
+
+template <class M, class V>
+CONVSCOPE_SHARED V clampBetween(V x, V low, V high) {
+    const V raised = M::select(x < low, low, x);
+    return M::select(high < raised, high, raised);
+}
+
+template <class M, class V>
+CONVSCOPE_SHARED V logistic(V x) {
+    return M::of(1) / (M::of(1) + M::exp(M::neg(x)));
+}
+
+template <Function F, class M, class V>
+CONVSCOPE_SHARED V formula(V x, [[maybe_unused]] V first, [[maybe_unused]] V second) {
+    [[maybe_unused]] const V zero = M::of(0);
+    [[maybe_unused]] const V one = M::of(1);
+    [[maybe_unused]] const V half = M::of(0.5);
+    if constexpr (F == Function::Relu) x = M::select(x < zero, zero, x);
+    if constexpr (F == Function::LeakyRelu) x = M::select(x < zero, first * x, x);
+    if constexpr (F == Function::Sigmoid) x = logistic<M>(x);
+    if constexpr (F == Function::Tanh) x = M::tanh(x);
+    // The textbook forms, 1 + erf and 1 + tanh, cancel to nothing for negative x. These are equal and do not.
+    if constexpr (F == Function::Gelu) x = half * x * M::erfc(x * M::of(-0.70710678118654752));
+    if constexpr (F == Function::GeluTanh) {
+        x = x * logistic<M>(x * (M::of(1.5957691216057308) + M::of(1.5957691216057308 * 0.044715) * x * x));
+    }
+    if constexpr (F == Function::Silu) x = x * logistic<M>(x);
+    if constexpr (F == Function::HardSigmoid) x = clampBetween<M>(first * x + second, zero, one);
+    if constexpr (F == Function::HardSwish) x = x * clampBetween<M>((x + M::of(3)) / M::of(6), zero, one);
+    if constexpr (F == Function::Abs) x = M::abs(x);
+    if constexpr (F == Function::Neg) x = M::neg(x);
+    if constexpr (F == Function::Clamp) x = clampBetween<M>(x, first, second);
+    if constexpr (F == Function::Sin) x = M::sin(x);
+    if constexpr (F == Function::Cos) x = M::cos(x);
+    if constexpr (F == Function::Tan) x = M::tan(x);
+    if constexpr (F == Function::Floor) x = M::floor(x);
+    if constexpr (F == Function::Ceil) x = M::ceil(x);
+    if constexpr (F == Function::Round) x = M::round(x);
+    if constexpr (F == Function::Exp) x = M::exp(x);
+    if constexpr (F == Function::Log) x = M::log(x);
+    if constexpr (F == Function::Sqrt) x = M::sqrt(x);
+    if constexpr (F == Function::Pow) x = M::pow(x, first);
+    if constexpr (F == Function::Threshold) x = M::select(first < x, one, M::select(x == x, zero, x)); // NOLINT
+    return x;
+}
+
+template <class M, class V>
+CONVSCOPE_SHARED V combine(Operator op, V left, V right) {
+    switch (op) {
+        case Operator::Add: return left + right;
+        case Operator::Sub: return left - right;
+        case Operator::Mul: return left * right;
+        case Operator::Div: return left / right;
+        case Operator::Rem: return M::fmod(left, right);
+        case Operator::Hypot: break;
+    }
+    return M::hypot(left, right);
+}
