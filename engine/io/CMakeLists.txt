@@ -1,4 +1,5 @@
 find_package(TIFF 4.5 REQUIRED)
+find_package(ZLIB REQUIRED)
 # libzip's own CMake package fails on Debian and Ubuntu unless its three command-line tools are installed too.
 find_path(LIBZIP_INCLUDE_DIR zip.h REQUIRED)
 find_library(LIBZIP_LIBRARY zip REQUIRED)
@@ -8,8 +9,9 @@ add_library(convscope_io STATIC
     read_options.cpp read_plan.cpp reference.cpp resample.cpp safetensors.cpp stored_type.cpp write.cpp zip.cpp
     image/containers.cpp image/png_encoder.cpp image/pnm.cpp image/qt_decoders.cpp image/tiff_decoder.cpp
     image/tiff_encoder.cpp image/tiff_file.cpp
-    text/csv_writer.cpp text/matrix.cpp)
+    text/brackets.cpp text/cells.cpp text/csv_writer.cpp text/matrix.cpp text/number.cpp text/source.cpp
+    text/surroundings.cpp text/table.cpp text/table_body.cpp)
 target_include_directories(convscope_io SYSTEM PRIVATE ${LIBZIP_INCLUDE_DIR})
-target_link_libraries(convscope_io PUBLIC convscope_core Qt6::Gui PRIVATE TIFF::TIFF ${LIBZIP_LIBRARY})
+target_link_libraries(convscope_io PUBLIC convscope_core Qt6::Gui PRIVATE TIFF::TIFF ZLIB::ZLIB ${LIBZIP_LIBRARY})
 target_precompile_headers(convscope_io PRIVATE
     <QIODevice> <QObject> <QRegularExpression> <QStringList> <QtEndian> <cmath> <functional> <span> <variant>)

@@ -1,5 +1,7 @@
 #include "engine/io/image/containers.h"
 
+#include <zlib.h>
+
 #include <QtEndian>
 
 #include "engine/core/error.h"
@@ -45,6 +47,15 @@ int exifOrientation(QByteArrayView exif) {
     return orientation;
 }
 
+/// libpng would find this too, but it prints its reason and Qt then gives none.
+void checkPngChunk(QByteArrayView chunk) {
+    const QByteArrayView covered = chunk.sliced(4).chopped(4);
+    if (covered[0] >= 'a') return; // the picture does not need a chunk whose name starts in lower case
+    const auto sum = crc32_z(0, reinterpret_cast<const Bytef*>(covered.data()), covered.size());
+    if (static_cast<int64_t>(sum) == bigAt<quint32>(chunk, chunk.size() - 4)) return;
+    fail(QObject::tr("A checksum is wrong, so it is damaged or still being written."));
+}
+
 /// Skips a GIF colour table, if `flags` announce one, and says whether it was grey.
 void readGifPalette(QByteArrayView file, int64_t& at, int64_t flags, ContainerFacts& facts) {
     if ((flags & 0x80) == 0) return;
@@ -71,12 +82,25 @@ void checkEnoughData(int64_t width, int64_t height, int64_t bytes, int64_t mostP
 } // namespace
 
 ContainerFacts inspectPng(QByteArrayView file) {
-    constexpr int64_t colorFlag = 2;
-    ContainerFacts facts{.grey = (byteAt(file, 25) & colorFlag) == 0};
-    for (int64_t at = 8; !partAt(file, at + 4, 8).startsWith("IEND");) {
-        const QByteArrayView data = partAt(file, at + 8, bigAt<quint32>(file, at));
-        if (partAt(file, at + 4, 4).startsWith("eXIf")) facts.orientation = exifOrientation(data);
-        at += data.size() + 12;
+    constexpr int64_t greyType = 0, rgbType = 2, greyAlphaType = 4;
+    const int64_t type = byteAt(file, 25);
+    const bool deep = byteAt(file, 24) == 16;
+    ContainerFacts facts{.grey = type == greyType || type == greyAlphaType, .bytesPerPixel = deep ? 8 : 4};
+    QByteArrayView name;
+    for (int64_t at = 8; !name.startsWith("IEND");) {
+        const QByteArrayView chunk = partAt(file, at, bigAt<quint32>(file, at) + 12);
+        const QByteArrayView data = chunk.sliced(8).chopped(4);
+        name = chunk.sliced(4, 4);
+        checkPngChunk(chunk);
+        if (name.startsWith("eXIf")) facts.orientation = exifOrientation(data);
+        if (name.startsWith("tRNS") && (type == greyType || type == rgbType)) {
+            facts.transparentColor.resize(facts.grey ? 1 : 3);
+            for (int64_t index = 0; index < std::ssize(facts.transparentColor); ++index) {
+                facts.transparentColor[index] = static_cast<int>(bigAt<quint16>(data, 2 * index));
+            }
+            if (deep && type == rgbType) facts.hiddenPart = chunk; // with it, Qt 6.4 scrambles the pixels
+        }
+        at += chunk.size();
     }
     constexpr int64_t bestRatio = 8 * 1032; // one bit a pixel, and deflate at its best
     checkEnoughData(bigAt<quint32>(file, 16) & INT32_MAX, bigAt<quint32>(file, 20), file.size(), bestRatio);

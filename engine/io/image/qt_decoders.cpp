@@ -21,6 +21,22 @@ QImage::Format plainFormatFor(const QImage& image) {
     return alpha ? QImage::Format_ARGB32 : QImage::Format_RGB32;
 }
 
+/// Qt 6.4 blackens a PNG's transparent grey, and is not shown the transparent colour of 16-bit RGB.
+void mendTransparentColor(QImage& image, const std::vector<int>& color) {
+    if (color.size() == 1 && image.format() == QImage::Format_Indexed8 && color[0] < image.colorCount()) {
+        const int level = color[0] * 255 / std::max(image.colorCount() - 1, 1);
+        image.setColor(color[0], qRgba(level, level, level, 0));
+    }
+    if (color.size() != 3 || image.depth() != 64) return;
+    image.reinterpretAsFormat(QImage::Format_RGBA64);
+    for (int row = 0; row < image.height(); ++row) {
+        for (QRgba64& pixel : std::span(reinterpret_cast<QRgba64*>(image.scanLine(row)), image.width())) {
+            if (pixel.red() == color[0] && pixel.green() == color[1] && pixel.blue() == color[2])
+                pixel.setAlpha(0);
+        }
+    }
+}
+
 Frame frameOfImage(QImage decoded, bool storedGrey) {
     const bool grey = storedGrey || hasGreyFormat(decoded) || (decoded.colorCount() > 0 && decoded.allGray());
     decoded.convertTo(plainFormatFor(decoded));
@@ -53,18 +69,21 @@ Asset decodeWithQt(const QByteArray& file, const QByteArray& format, const Conta
     if (!QImageReader::supportedImageFormats().contains(format)) {
         fail(QObject::tr("Qt's %1 plugin is missing. Install qt6-image-formats-plugins."), QString(format));
     }
-    const auto device = openBytes(file);
+    QByteArray shown = file;
+    if (!facts.hiddenPart.isEmpty())
+        shown.remove(facts.hiddenPart.data() - file.data(), facts.hiddenPart.size());
+    const auto device = openBytes(shown);
     QImageReader reader(device.get(), format);
     reader.setAutoDetectImageFormat(false);
     reader.setAutoTransform(true);
     // The height of a top-down BMP is negative, and that of a damaged file -1.
     const QSize size = reader.size();
-    checkPictureSize(std::abs(int64_t{size.height()}), size.width(),
-                     std::max(QImage::toPixelFormat(reader.imageFormat()).bitsPerPixel() / 8, 1));
+    checkPictureSize(std::abs(int64_t{size.height()}), size.width(), facts.bytesPerPixel);
     const int pages = reader.supportsAnimation() ? reader.imageCount() : 1;
     QImage image = reader.read();
     if (image.isNull()) fail(QObject::tr("Its picture data is damaged (%1)."), reader.errorString());
 
+    mendTransparentColor(image, facts.transparentColor);
     Frame frame = frameOfImage(std::move(image), facts.grey);
     frame.turnUpright(facts.orientation);
     return pictureAsset(std::move(frame), pages);

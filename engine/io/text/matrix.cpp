@@ -1,32 +1,38 @@
 #include "engine/io/text/matrix.h"
 
-#include <QRegularExpression>
+#include <QStringDecoder>
 
-#include "engine/core/error.h"
+#include "engine/io/file_limits.h"
+#include "engine/io/files.h"
+#include "engine/io/text/brackets.h"
+#include "engine/io/text/table.h"
 
 namespace convscope::io {
+namespace {
+
+QString decodeText(const QByteArray& bytes) {
+    return QStringDecoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8))(bytes);
+}
+
+} // namespace
 
 bool isText(const QByteArray& head) {
-    return !head.isEmpty() && !head.contains('\0');
+    const QString text = decodeText(head);
+    // Below the tab are only characters that no text has and nearly all binary data does.
+    return !head.isEmpty() && std::none_of(text.begin(), text.end(), [](QChar c) { return c < u'\t'; });
 }
 
 Asset readText(QIODevice& file) {
-    return parseMatrix(QString::fromUtf8(file.readAll()));
+    checkByteLimit(QObject::tr("The text"), file.size(), limit::textBytes);
+    QString text = decodeText(readExactly(file, file.size()));
+    return parseMatrix(std::move(text));
 }
 
-Asset parseMatrix(const QString& text) {
-    std::vector<double> values;
-    int64_t rows = 0;
-    for (const QString& line : text.split(QRegularExpression("[\n;]"), Qt::SkipEmptyParts)) {
-        ++rows;
-        for (const QString& cell : line.split(QRegularExpression(R"([\s,\[\]]+)"), Qt::SkipEmptyParts)) {
-            bool valid = false;
-            values.push_back(cell.toDouble(&valid));
-            if (!valid) fail(QObject::tr("Line %1: \"%2\" is not a number."), rows, cell);
-        }
-    }
-    if (values.empty()) fail(QObject::tr("It holds no numbers."));
-    return {.content = Tensor::of({rows, std::ssize(values) / rows}, values)};
+Asset parseMatrix(QString text) {
+    checkByteLimit(QObject::tr("The text"), text.size(), limit::textBytes);
+    const TextSource source(std::move(text));
+    const qsizetype start = findArrayStart(source.text());
+    return start < 0 ? parseTable(source) : parseBrackets(source, start);
 }
 
 } // namespace convscope::io

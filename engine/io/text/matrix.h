@@ -8,6 +8,6 @@ bool isText(const QByteArray& head);
 Asset readText(QIODevice& file);
 
 /// A matrix as people save, print or type one, as f64. Errors give the line and column.
-Asset parseMatrix(const QString& text);
+Asset parseMatrix(QString text);
 
 } // namespace convscope::io
