@@ -33,8 +33,13 @@ find_package(OpenMP REQUIRED)
 include(CTest)
 include_directories(${PROJECT_SOURCE_DIR})
 
+if(CONVSCOPE_CUDA)
+    find_package(CUDAToolkit 12 QUIET)
+endif()
+
 add_subdirectory(kernels)
 add_subdirectory(engine)
+add_subdirectory(app)
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()

@@ -1,2 +1,15 @@
+set(engine_headers <QObject> <QStringList> <algorithm> <cmath> <functional> <map> <mutex> <span> <variant>)
+
 add_subdirectory(core)
 add_subdirectory(io)
+add_subdirectory(gpu)
+
+add_library(convscope_engine STATIC
+    backends/backend.cpp backends/kernel_table.cpp
+    ops/conv.cpp ops/elementwise.cpp ops/filters.cpp ops/generators.cpp ops/input.cpp ops/matmul.cpp
+    ops/operation.cpp ops/plan.cpp ops/presets.cpp ops/reducing.cpp ops/settings.cpp ops/shapes.cpp
+    ops/step_words.cpp
+    run/cache.cpp run/evaluate.cpp run/measure.cpp run/schedule.cpp run/statistics.cpp run/summary.cpp
+    run/verify.cpp)
+target_link_libraries(convscope_engine PUBLIC convscope_io convscope_gpu convscope_kernels)
+target_precompile_headers(convscope_engine PRIVATE ${engine_headers})

@@ -1,7 +1,8 @@
 // Each activation and operator, written once for plain numbers, SIMD vectors and CUDA.
 //
-// M supplies the value type and its primitives. This file has no include guard, because a SIMD formula must be
-// compiled again inside each instruction set's namespace. Every comparison is arranged so that NaN stays NaN.
+// M supplies the value type and its primitives. This file has no include guard, because a SIMD formula must
+// be compiled again inside each instruction set's namespace. Every comparison is arranged so that NaN stays
+// NaN.
 
 template <class M, class V>
 CONVSCOPE_SHARED V clampBetween(V x, V low, V high) {
@@ -44,7 +45,8 @@ CONVSCOPE_SHARED V formula(V x, [[maybe_unused]] V first, [[maybe_unused]] V sec
     if constexpr (F == Function::Log) x = M::log(x);
     if constexpr (F == Function::Sqrt) x = M::sqrt(x);
     if constexpr (F == Function::Pow) x = M::pow(x, first);
-    if constexpr (F == Function::Threshold) x = M::select(first < x, one, M::select(x == x, zero, x)); // NOLINT
+    if constexpr (F == Function::Threshold)
+        x = M::select(first < x, one, M::select(x == x, zero, x)); // NOLINT
     return x;
 }
 

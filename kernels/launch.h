@@ -9,7 +9,8 @@
 
 namespace convscope {
 
-/// Lets another thread watch a run and stop it. A stopped kernel returns early and leaves its output unfinished.
+/// Lets another thread watch a run and stop it. A stopped kernel returns early and leaves its output
+/// unfinished.
 struct Progress {
     std::atomic<bool> cancelled = false;
     /// Of the kernel that is running.

@@ -62,7 +62,8 @@ struct FunctionConstant {
 template <Function Last = lastFunction, class Generic>
 CONVSCOPE_SHARED auto withFunction(Function function, Generic generic) {
     if constexpr (Last != Function::Identity) {
-        if (function != Last) return withFunction<static_cast<Function>(static_cast<int>(Last) - 1)>(function, generic);
+        if (function != Last)
+            return withFunction<static_cast<Function>(static_cast<int>(Last) - 1)>(function, generic);
     }
     return generic(FunctionConstant<Last>{});
 }

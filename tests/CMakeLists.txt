@@ -16,3 +16,9 @@ function(convscope_test name)
 endfunction()
 
 add_subdirectory(io)
+
+add_library(convscope_test_support STATIC support/lane.cpp support/pipelines.cpp)
+target_link_libraries(convscope_test_support PUBLIC convscope_engine Qt6::Test)
+
+convscope_test(conformance convscope_test_support)
+qt_add_resources(conformance_test golden PREFIX / FILES golden.json)

@@ -21,6 +21,8 @@ public:
     virtual Memory allocate(int64_t bytes) = 0;
     virtual void upload(void* target, const void* hostSource, int64_t bytes) = 0;
     virtual void download(void* hostTarget, const void* source, int64_t bytes) = 0;
+    /// Sets every bit, which makes every value a NaN.
+    virtual void poison(void* target, int64_t bytes) = 0;
     /// Waits for the work that has been started, and throws if any of it failed.
     virtual void finish() = 0;
     /// Seconds that the work started by `start` takes on the device. A GPU begins with cold caches.

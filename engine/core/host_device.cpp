@@ -40,6 +40,7 @@ public:
     void download(void* hostTarget, const void* source, int64_t bytes) override {
         std::memcpy(hostTarget, source, bytes);
     }
+    void poison(void* target, int64_t bytes) override { std::memset(target, 0xFF, bytes); }
     void finish() override {}
     double time(const std::function<void()>& start) override { return wallTime(start); }
 

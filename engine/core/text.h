@@ -25,13 +25,13 @@ QString bytesText(double bytes);
 QString durationText(double seconds);
 
 /// Fills %1, %2, ... in one pass, so that a "%2" in a user's file name stays text.
-template <class... Values>
-QString fill(const QString& pattern, const Values&... values) {
+/// An object rather than a function, or a Shape among the values would make the compiler choose std::fill.
+inline constexpr auto fill = [](const QString& pattern, const auto&... values) -> QString {
     if constexpr (sizeof...(values) == 0) {
         return pattern;
     } else {
         return pattern.arg(toText(values)...);
     }
-}
+};
 
 } // namespace convscope

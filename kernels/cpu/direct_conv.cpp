@@ -51,10 +51,13 @@ public:
                 for (int done = 0; done < tile.filters; done += filterStep) {
                     const int64_t filter = tile.firstFilter + done;
                     const int filters = std::min(filterStep, tile.filters - done);
-                    sumStrip(operands.in<T>(1) + filter * conv_.filterSize(), filters, planes + y * pitch_ + x, width,
-                             sums);
+                    sumStrip(operands.in<T>(1) + filter * conv_.filterSize(), filters,
+                             planes + y * pitch_ + x, width, sums);
                     typename Finisher<T>::Block block{sums, strip, filters, width, filter, position};
-                    if (slides_) block = {sums, strip, std::min(unitRows_, tile.rows - y), width, filter, position, 0, conv_.x.output};
+                    if (slides_)
+                        block = {sums,  strip,         std::min(unitRows_, tile.rows - y),
+                                 width, filter,        position,
+                                 0,     conv_.x.output};
                     finish_(block, image, conv_.outputArea(), operands.in<T>(2));
                 }
             }
@@ -82,8 +85,9 @@ private:
         const int64_t planeBudget = tileBytes / int64_t{sizeof(T)} / planeCount();
         const int wantedRows = std::min(std::max(4 * down_.halo(), unitRows_), conv_.y.output) + down_.halo();
         const int64_t widest = planeBudget / wantedRows - across_.halo();
-        tileWidth_ = widest >= conv_.x.output ? roundUp(conv_.x.output, unitWidth_)
-                                              : evenPiece(conv_.x.output, widest, widest < strip ? 2 * unitWidth_ : strip);
+        tileWidth_ = widest >= conv_.x.output
+                         ? roundUp(conv_.x.output, unitWidth_)
+                         : evenPiece(conv_.x.output, widest, widest < strip ? 2 * unitWidth_ : strip);
         // An odd number of cache lines keeps rows and planes from competing for the same cache sets.
         pitch_ = (ceilDiv(tileWidth_ + across_.halo(), line) | 1) * line;
 
@@ -94,7 +98,8 @@ private:
         planeStride_ = ((tileRows_ + down_.halo()) * pitch_ / line | 1) * line;
 
         const int64_t parts = ceilDiv(wantedTasks(), tilesInMap() * conv_.batch * conv_.groups);
-        partFilters_ = evenPiece(conv_.groupFilters(), ceilDiv(conv_.groupFilters(), parts), loops_.productRows);
+        partFilters_ =
+            evenPiece(conv_.groupFilters(), ceilDiv(conv_.groupFilters(), parts), loops_.productRows);
         filterParts_ = ceilDiv(conv_.groupFilters(), partFilters_);
     }
 
@@ -104,11 +109,12 @@ private:
         forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
             for (int across = 0; across < columns.taps; ++across) {
                 const int64_t offset = plane * planeStride_ + across * across_.spacing;
-                const int weight = (channel * conv_.y.taps + rows.firstTap) * conv_.x.taps + columns.firstTap +
-                                   across * across_.tapStep;
+                const int weight = (channel * conv_.y.taps + rows.firstTap) * conv_.x.taps +
+                                   columns.firstTap + across * across_.tapStep;
                 if (slides_) columns_.push_back({offset, weight, rows.taps});
                 for (int down = 0; !slides_ && down < rows.taps; ++down) {
-                    offsets_[weight + down * down_.tapStep * conv_.x.taps] = offset + down * down_.spacing * pitch_;
+                    offsets_[weight + down * down_.tapStep * conv_.x.taps] =
+                        offset + down * down_.spacing * pitch_;
                 }
             }
         });
@@ -134,19 +140,28 @@ private:
         const int left = take(ceilDiv(conv_.x.output, tileWidth_)) * tileWidth_;
         const int top = take(ceilDiv(conv_.y.output, tileRows_)) * tileRows_;
         const int group = take(conv_.groups);
-        return {task, group, group * conv_.groupFilters() + part, std::min(partFilters_, conv_.groupFilters() - part),
-                top, left, std::min(tileRows_, conv_.y.output - top), std::min(tileWidth_, conv_.x.output - left)};
+        return {task,
+                group,
+                group * conv_.groupFilters() + part,
+                std::min(partFilters_, conv_.groupFilters() - part),
+                top,
+                left,
+                std::min(tileRows_, conv_.y.output - top),
+                std::min(tileWidth_, conv_.x.output - left)};
     }
 
     void copyTile(const Tile& tile, const T* input, T* planes) const {
-        const T* maps = input + (tile.image * conv_.channels + tile.group * conv_.groupChannels()) * conv_.inputArea();
+        const T* maps =
+            input + (tile.image * conv_.channels + tile.group * conv_.groupChannels()) * conv_.inputArea();
         // The loops run on to whole units. What they find there is unused, but stale denormals would be slow.
         const int height = roundUp(tile.rows, unitRows_) + down_.halo();
         const int width = roundUp(tile.width, unitWidth_) + across_.halo();
         forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
             for (int row = 0; row < height; ++row) {
-                copyRow(loops_, conv_, maps + channel * conv_.inputArea(), conv_.y.position(tile.top + row, rows.firstTap),
-                        conv_.x.position(tile.left, columns.firstTap), planes + plane * planeStride_ + row * pitch_, width);
+                copyRow(loops_, conv_, maps + channel * conv_.inputArea(),
+                        conv_.y.position(tile.top + row, rows.firstTap),
+                        conv_.x.position(tile.left, columns.firstTap),
+                        planes + plane * planeStride_ + row * pitch_, width);
             }
         });
     }
@@ -157,7 +172,8 @@ private:
                 loops_.slide({weights, down_.tapStep * conv_.x.taps, source + x, pitch_, columns_.data(),
                               static_cast<int>(columns_.size()), sums + x, strip});
             } else {
-                loops_.product({weights, conv_.filterSize(), source + x, offsets_.data(), conv_.filterSize(), sums + x, strip},
+                loops_.product({weights, conv_.filterSize(), source + x, offsets_.data(), conv_.filterSize(),
+                                sums + x, strip},
                                filters);
             }
         }
@@ -186,8 +202,8 @@ private:
 bool suitsDirectConv(const ConvProblem& conv) {
     const TapRuns down = runsOf(conv.y);
     const TapRuns across = runsOf(conv.x);
-    const double smallestTile = 1.0 * conv.groupChannels() * down.count * across.count * (2 * down.halo() + 1) *
-                                (across.halo() + 96);
+    const double smallestTile =
+        1.0 * conv.groupChannels() * down.count * across.count * (2 * down.halo() + 1) * (across.halo() + 96);
     if (smallestTile > 4e6) return false;
     // Packing costs a copy for each tap, which only many filters repay; it wastes no lanes at a row's end.
     const int width = simd<float>().productWidth;

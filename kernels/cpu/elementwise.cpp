@@ -34,7 +34,8 @@ struct Binary {
             const int64_t count = std::min(shape.sizes[last] - index % shape.sizes[last], end - index);
             const Broadcast::Offsets at = shape.offsets(index);
             loops.combine(problem.op, operands.in<T>(0) + at.left, shape.leftStrides[last],
-                          operands.in<T>(1) + at.right, shape.rightStrides[last], operands.out<T>() + index, count);
+                          operands.in<T>(1) + at.right, shape.rightStrides[last], operands.out<T>() + index,
+                          count);
             index += count;
         }
     }

@@ -1,5 +1,5 @@
-// C = A × B in blocks. A task owns a block of C, and packs B a slab at a time into panels as wide as the inner
-// loop. A convolution is the same product, with the filters as A and the im2col matrix as B.
+// C = A × B in blocks. A task owns a block of C, and packs B a slab at a time into panels as wide as the
+// inner loop. A convolution is the same product, with the filters as A and the im2col matrix as B.
 
 #include <utility>
 #include <vector>
@@ -34,7 +34,8 @@ struct PlainOperands {
                 operands.out<T>() + index * rows * columns, 0};
     }
     /// `width` values of row `k` of B. They are either in place or put into `buffer`.
-    const T* rightRow(const Simd<T>& /*loops*/, const T* right, int k, int64_t column, int /*width*/, T* /*buffer*/) const {
+    const T* rightRow(const Simd<T>& /*loops*/, const T* right, int k, int64_t column, int /*width*/,
+                      T* /*buffer*/) const {
         return right + k * columns + column;
     }
 };
@@ -53,7 +54,8 @@ struct Im2colOperands {
                 operands.in<T>(0) + index * problem.groupChannels() * problem.inputArea(),
                 operands.out<T>() + index / problem.groups * problem.filters * columns, firstFilter};
     }
-    const T* rightRow(const Simd<T>& loops, const T* maps, int k, int64_t column, int width, T* buffer) const {
+    const T* rightRow(const Simd<T>& loops, const T* maps, int k, int64_t column, int width,
+                      T* buffer) const {
         const ConvProblem& conv = problem;
         const T* map = maps + k / (conv.y.taps * conv.x.taps) * conv.inputArea();
         const int tapY = k / conv.x.taps % conv.y.taps;
@@ -62,7 +64,8 @@ struct Im2colOperands {
         auto x = static_cast<int>(column % conv.x.output);
         for (int done = 0; done < width; ++y, x = 0) {
             const int length = std::min(conv.x.output - x, width - done);
-            copyRow(loops, conv, map, conv.y.position(y, tapY), conv.x.position(x, tapX), buffer + done, length);
+            copyRow(loops, conv, map, conv.y.position(y, tapY), conv.x.position(x, tapX), buffer + done,
+                    length);
             done += length;
         }
         return buffer;
@@ -78,7 +81,8 @@ public:
           slabDepth_(evenPiece(source.depth, 384, 1)),
           blockWidth_(evenPiece(source.columns, 768 / sizeof(T), loops_.productWidth)) {
         const int64_t parts = ceilDiv(wantedTasks() / 2, source.count * ceilDiv(source.columns, blockWidth_));
-        blockRows_ = evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 512), loops_.productRows);
+        blockRows_ =
+            evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 512), loops_.productRows);
         for (int64_t k = 0; k < slabDepth_; ++k) offsets_.push_back(k * loops_.productWidth);
     }
 
@@ -104,9 +108,10 @@ public:
                 const int rows = std::min(loops_.productRows, height - row);
                 T* const rowSums = sums + row * blockWidth_;
                 for (int x = 0; x < width; x += loops_.productWidth) {
-                    loops_.product({at.left + (top + row) * source_.depth + k, source_.depth, panels + x * slabDepth_,
-                                    offsets_.data(), depth, rowSums + x, blockWidth_, k > 0},
-                                   rows);
+                    loops_.product(
+                        {at.left + (top + row) * source_.depth + k, source_.depth, panels + x * slabDepth_,
+                         offsets_.data(), depth, rowSums + x, blockWidth_, k > 0},
+                        rows);
                 }
                 if (k + depth == source_.depth) {
                     finish_({rowSums, blockWidth_, rows, width, at.firstRow + top + row, left}, at.output,

@@ -11,7 +11,8 @@ template <class Total, class T>
 void fold(Reduction reduction, const T* source, int64_t step, Total* totals, int64_t count) {
     if (reduction == Reduction::Max) {
 #pragma omp simd
-        for (int64_t at = 0; at < count; ++at) totals[at] = scalar::greater<Total>(totals[at], source[at * step]);
+        for (int64_t at = 0; at < count; ++at)
+            totals[at] = scalar::greater<Total>(totals[at], source[at * step]);
     } else {
 #pragma omp simd
         for (int64_t at = 0; at < count; ++at) totals[at] += source[at * step];
@@ -50,7 +51,8 @@ struct Pool {
             }
             T* const target = operands.out<T>() + row * pool.x.output;
             std::fill_n(target, pool.x.output, neutral<T>(pool.reduction));
-            for (int tap = 0; tap < pool.x.taps; ++tap) fold(pool.reduction, padded + tap, pool.x.stride, target, pool.x.output);
+            for (int tap = 0; tap < pool.x.taps; ++tap)
+                fold(pool.reduction, padded + tap, pool.x.stride, target, pool.x.output);
             for (int x = 0; pool.reduction == Reduction::Mean && x < pool.x.output; ++x) {
                 const reference::Extent across(pool.x, x);
                 target[x] /= T(down.end - down.begin) * T(across.end - across.begin);
@@ -64,7 +66,7 @@ struct Reduce {
     static constexpr int64_t span = 1024;
     ReduceProblem reduce;
     int64_t spans = ceilDiv(reduce.inner, span);
-    RowTasks rows{reduce.outer * spans, reduce.length * std::min(reduce.inner, span)};
+    RowTasks rows{reduce.outer * spans, reduce.length* std::min(reduce.inner, span)};
 
     int64_t tasks() const { return rows.count(); }
     int64_t scratchCount() const { return 0; }
@@ -78,10 +80,13 @@ struct Reduce {
             double totals[span];
             std::fill_n(totals, together * width, neutral<double>(reduce.reduction));
             for (int64_t along = 0; along < reduce.length; along += together) {
-                fold(reduce.reduction, source + along * reduce.inner, 1, totals, std::min(together, reduce.length - along) * width);
+                fold(reduce.reduction, source + along * reduce.inner, 1, totals,
+                     std::min(together, reduce.length - along) * width);
             }
-            for (int64_t part = 1; part < together; ++part) fold(reduce.reduction, totals + part * width, 1, totals, width);
-            const double divisor = reduce.reduction == Reduction::Mean ? static_cast<double>(reduce.length) : 1;
+            for (int64_t part = 1; part < together; ++part)
+                fold(reduce.reduction, totals + part * width, 1, totals, width);
+            const double divisor =
+                reduce.reduction == Reduction::Mean ? static_cast<double>(reduce.length) : 1;
             T* const target = operands.out<T>() + row / spans * reduce.inner + first;
             for (int64_t at = 0; at < width; ++at) target[at] = static_cast<T>(totals[at] / divisor);
         }
@@ -92,7 +97,8 @@ template <class T>
 struct Summary {
     SummaryProblem summary;
     Simd<T> loops = simd<T>();
-    int width = static_cast<int>(std::min<int64_t>(int64_t{summary.columns} * summary.factor, summary.width - summary.left));
+    int width = static_cast<int>(
+        std::min<int64_t>(int64_t{summary.columns} * summary.factor, summary.width - summary.left));
     RowTasks rows{int64_t{summary.maps} * summary.rows, int64_t{width} * summary.factor};
 
     int64_t tasks() const { return rows.count(); }
@@ -103,15 +109,18 @@ struct Summary {
         T* const mean = high + width;
         for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
             const int top = summary.top + static_cast<int>(row % summary.rows) * summary.factor;
-            const T* source = operands.in<T>(0) + (row / summary.rows * summary.height + top) * summary.width + summary.left;
-            loops.summarizeColumns(source, summary.width, std::min(summary.factor, summary.height - top), width, low, high, mean);
+            const T* source = operands.in<T>(0) +
+                              (row / summary.rows * summary.height + top) * summary.width + summary.left;
+            loops.summarizeColumns(source, summary.width, std::min(summary.factor, summary.height - top),
+                                   width, low, high, mean);
             Cell<T>* cell = operands.out<Cell<T>>() + row * summary.columns;
             for (int left = 0; left < width; left += summary.factor) {
                 const int count = std::min(summary.factor, width - left);
                 const T share = T(1) / static_cast<T>(count);
                 Cell<T> total{low[left], high[left], mean[left] * share};
                 for (int x = left + 1; x < left + count; ++x) {
-                    total = {std::min(total.low, low[x]), std::max(total.high, high[x]), total.mean + mean[x] * share};
+                    total = {std::min(total.low, low[x]), std::max(total.high, high[x]),
+                             total.mean + mean[x] * share};
                 }
                 *cell++ = total;
             }

@@ -39,14 +39,16 @@ struct Math {
     static HWY_INLINE V hypot(V x, V y) {
         const V square = hn::MulAdd(x, x, y * y);
         const Mask safe = hn::Or(isNormal(square), abs(x) + abs(y) == of(0));
-        return hn::AllTrue(tag, safe) ? sqrt(square) : select(safe, sqrt(square), eachLane(Exact::hypot, x, y));
+        return hn::AllTrue(tag, safe) ? sqrt(square)
+                                      : select(safe, sqrt(square), eachLane(Exact::hypot, x, y));
     }
 
     /// In f32, a minimax ratio of polynomials on |x| ≤ 9, within 2.2e-8. Beyond, tanh rounds to ±1.
     static HWY_INLINE V tanh(V x) {
         if constexpr (!narrow) return where(abs(x) < of(300), hn::Tanh(tag, x), Exact::tanh, x);
         const V square = x * x;
-        const V ratio = x * polynomial(square, {1.34196435e-8, 2.06611351e-5, 3.49898837e-3, 0.133839738, 1}) /
+        const V ratio = x *
+                        polynomial(square, {1.34196435e-8, 2.06611351e-5, 3.49898837e-3, 0.133839738, 1}) /
                         polynomial(square, {7.80465675e-7, 3.29102574e-4, 2.58901771e-2, 0.467172953, 1});
         const Mask saturated = hn::Or(of(81) < square, of(1) < abs(ratio));
         return select(saturated, hn::CopySign(of(1), x), ratio);

@@ -11,7 +11,8 @@ void productOfRows(const Product<T>& job) {
     for (int row = 0; row < Rows; ++row) {
         CONVSCOPE_UNROLL
         for (int v = 0; v < productVectors; ++v) {
-            sums[row][v] = job.resume ? hn::LoadU(tag, job.sums + row * job.sumStride + v * lanes<T>) : hn::Zero(tag);
+            sums[row][v] =
+                job.resume ? hn::LoadU(tag, job.sums + row * job.sumStride + v * lanes<T>) : hn::Zero(tag);
         }
     }
     for (int term = 0; term < job.terms; ++term) {
@@ -23,7 +24,8 @@ void productOfRows(const Product<T>& job) {
         for (int row = 0; row < Rows; ++row) {
             const Vec<T> weight = hn::Set(tag, job.weights[row * job.weightStride + term]);
             CONVSCOPE_UNROLL
-            for (int v = 0; v < productVectors; ++v) sums[row][v] = hn::MulAdd(weight, inputs[v], sums[row][v]);
+            for (int v = 0; v < productVectors; ++v)
+                sums[row][v] = hn::MulAdd(weight, inputs[v], sums[row][v]);
         }
     }
     T* const target = job.sums;
@@ -31,7 +33,8 @@ void productOfRows(const Product<T>& job) {
     CONVSCOPE_UNROLL
     for (int row = 0; row < Rows; ++row) {
         CONVSCOPE_UNROLL
-        for (int v = 0; v < productVectors; ++v) hn::StoreU(sums[row][v], tag, target + row * stride + v * lanes<T>);
+        for (int v = 0; v < productVectors; ++v)
+            hn::StoreU(sums[row][v], tag, target + row * stride + v * lanes<T>);
     }
 }
 
@@ -69,7 +72,8 @@ void slide(const Slide<T>& job) {
         for (int left = column->taps; left > 0; left -= slideRows) {
             // Unrolled over one turn of the window, so that which register holds which row is a constant.
             CONVSCOPE_UNROLL
-            for (int turn = 0; turn < slideRows; ++turn, source += job.sourceStride, weights += job.weightStep) {
+            for (int turn = 0; turn < slideRows;
+                 ++turn, source += job.sourceStride, weights += job.weightStep) {
                 if (turn == left) break;
                 const Vec<T> weight = hn::Set(tag, *weights);
                 CONVSCOPE_UNROLL
@@ -88,6 +92,7 @@ void slide(const Slide<T>& job) {
     CONVSCOPE_UNROLL
     for (int row = 0; row < slideRows; ++row) {
         CONVSCOPE_UNROLL
-        for (int v = 0; v < slideVectors; ++v) hn::StoreU(sums[row][v], tag, target + row * stride + v * lanes<T>);
+        for (int v = 0; v < slideVectors; ++v)
+            hn::StoreU(sums[row][v], tag, target + row * stride + v * lanes<T>);
     }
 }

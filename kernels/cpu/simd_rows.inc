@@ -1,6 +1,7 @@
 // Loops that pass over rows of values once.
 
-/// Loads the first `count` lanes and reads no further. The other lanes are 1, which is in every function's range.
+/// Loads the first `count` lanes and reads no further. The other lanes are 1, which is in every function's
+/// range.
 template <class T>
 HWY_INLINE Vec<T> loadFirst(const T* source, int64_t count) {
     if (count == lanes<T>) return hn::LoadU(Tag<T>(), source);
@@ -40,7 +41,8 @@ HWY_INLINE void finishSpan(const Finish<T>& job, int row, int64_t begin, int64_t
     const Vec<T> second = hn::Set(tag, job.second);
     for (int64_t at = begin; at < end; at += lanes<T>) {
         const int64_t count = Stream ? lanes<T> : std::min<int64_t>(lanes<T>, end - at);
-        const Vec<T> sum = loadFirst(source + at, count) + (biasVaries ? loadFirst(bias + at, count) : rowBias);
+        const Vec<T> sum =
+            loadFirst(source + at, count) + (biasVaries ? loadFirst(bias + at, count) : rowBias);
         const Vec<T> value = formula<F, Math<T>>(sum * scale, first, second);
         if constexpr (Stream) {
             hn::Stream(value, tag, target + at);
@@ -102,8 +104,8 @@ void summarizeColumns(const T* source, int64_t stride, int rows, int count, T* l
             const Vec<T> highest = row == 0 ? hn::Neg(infinity) : loadFirst(high + at, width);
             storeFirst(hn::IfThenElse(finite, hn::Min(lowest, value), lowest), low + at, width);
             storeFirst(hn::IfThenElse(finite, hn::Max(highest, value), highest), high + at, width);
-            storeFirst(hn::MulAdd(value, share, row == 0 ? hn::Zero(tag) : loadFirst(mean + at, width)), mean + at,
-                       width);
+            storeFirst(hn::MulAdd(value, share, row == 0 ? hn::Zero(tag) : loadFirst(mean + at, width)),
+                       mean + at, width);
         }
     }
 }
@@ -113,13 +115,15 @@ void gather(const T* source, int step, T* target, int count) {
     const Tag<T> tag;
     int at = 0;
     if (step == 1) {
-        for (; at + lanes<T> <= count; at += lanes<T>) hn::StoreU(hn::LoadU(tag, source + at), tag, target + at);
+        for (; at + lanes<T> <= count; at += lanes<T>)
+            hn::StoreU(hn::LoadU(tag, source + at), tag, target + at);
     }
 #if HWY_TARGET != HWY_SCALAR
     // A pair of vectors ends one value after the last that it uses, so the final pair is left out.
     for (; step == 2 && at + lanes<T> < count; at += lanes<T>) {
         const T* pair = source + 2 * at;
-        hn::StoreU(hn::ConcatEven(tag, hn::LoadU(tag, pair + lanes<T>), hn::LoadU(tag, pair)), tag, target + at);
+        hn::StoreU(hn::ConcatEven(tag, hn::LoadU(tag, pair + lanes<T>), hn::LoadU(tag, pair)), tag,
+                   target + at);
     }
 #endif
     for (; at < count; ++at) target[at] = source[int64_t{at} * step];

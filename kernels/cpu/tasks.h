@@ -42,15 +42,17 @@ Launch launchOf(Kernel kernel, const std::string& method) {
         std::atomic<int64_t> next = 0;
 #pragma omp parallel num_threads(threads)
         {
-            std::byte* scratch = static_cast<std::byte*>(operands.workspace) + omp_get_thread_num() * scratchBytes;
+            std::byte* scratch =
+                static_cast<std::byte*>(operands.workspace) + omp_get_thread_num() * scratchBytes;
             for (int64_t task = next++; task < tasks && progress.report(task, tasks); task = next++) {
                 shared->run(task, operands, reinterpret_cast<T*>(scratch));
             }
             loops.flush();
         }
     };
-    return {method + ", " + loops.name + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads"),
-            run, threads * scratchBytes};
+    return {
+        method + ", " + loops.name + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads"),
+        run, threads * scratchBytes};
 }
 
 /// Applies an epilogue to blocks of sums and writes them to the output.
@@ -77,7 +79,8 @@ public:
     /// `matrix` is the output as rows of `columns` values.
     void operator()(const Block& block, T* matrix, int64_t columns, const T* bias) const {
         const Epilogue& e = epilogue_;
-        if (bias != nullptr) bias += block.firstRow * e.biasRowStride + block.firstColumn * e.biasColumnStride;
+        if (bias != nullptr)
+            bias += block.firstRow * e.biasRowStride + block.firstColumn * e.biasColumnStride;
         finish_({block.sums, block.sumStride, matrix + block.firstRow * columns + block.firstColumn,
                  block.rowStep * columns + block.columnStep, block.rows, block.count, bias,
                  block.rowStep * e.biasRowStride + block.columnStep * e.biasColumnStride, e.biasColumnStride,
@@ -90,9 +93,11 @@ private:
     bool stream_;
 };
 
-/// Copies `count` samples of row `y` of a map, from column `x` on at the convolution's stride, through the border.
+/// Copies `count` samples of row `y` of a map, from column `x` on at the convolution's stride, through the
+/// border.
 template <class T>
-void copyRow(const Simd<T>& loops, const ConvProblem& conv, const T* map, int y, int x, T* target, int count) {
+void copyRow(const Simd<T>& loops, const ConvProblem& conv, const T* map, int y, int x, T* target,
+             int count) {
     const int row = borderIndex(y, conv.y.input, conv.border);
     if (row < 0) {
         std::fill_n(target, count, T(0));

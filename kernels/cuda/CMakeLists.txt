@@ -31,8 +31,7 @@ foreach(module direct_conv naive passes product)
     list(APPEND fatbins ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
 endforeach()
 
-add_library(convscope_cuda_kernels STATIC kernels.cpp)
-qt_add_resources(convscope_cuda_kernels fatbins PREFIX /cuda BASE ${CMAKE_CURRENT_BINARY_DIR} FILES ${fatbins}
-    OPTIONS --no-compress)
+add_library(convscope_cuda_kernels STATIC kernels.cpp ${fatbins})
+set_target_properties(convscope_cuda_kernels PROPERTIES FATBINS "${fatbins}")
 target_include_directories(convscope_cuda_kernels SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(convscope_cuda_kernels INTERFACE CONVSCOPE_OLDEST_GPU=${oldest})

@@ -3,12 +3,12 @@
 #include "kernels/cuda/tiles.h"
 #include "kernels/scalar_math.h"
 
-/// Gives a device function a name that the driver can find. Grids have one dimension, since the others stop at
-/// 65,535, and long work comes in several launches, so each is told which block it starts at.
-#define CONVSCOPE_KERNEL(name, bounds, Problem, ...)                                                        \
+/// Gives a device function a name that the driver can find. Grids have one dimension, since the others stop
+/// at 65,535, and long work comes in several launches, so each is told which block it starts at.
+#define CONVSCOPE_KERNEL(name, bounds, Problem, ...)                                                         \
     extern "C" __global__ void __launch_bounds__ bounds name(const Problem problem, const Operands operands, \
-                                                             const int64_t firstBlock) {                    \
-        __VA_ARGS__(problem, operands, firstBlock + blockIdx.x);                                            \
+                                                             const int64_t firstBlock) {                     \
+        __VA_ARGS__(problem, operands, firstBlock + blockIdx.x);                                             \
     }
 
 #define CONVSCOPE_KERNELS(name, bounds, Problem, function)         \
@@ -34,8 +34,9 @@ __device__ __forceinline__ int take(unsigned& block, unsigned count) {
 template <class T>
 __device__ __forceinline__ void startCopy(T* shared, const T* global, bool present) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
-                 "l"(global), "n"(sizeof(T)), "r"(present ? int{sizeof(T)} : 0));
+    asm volatile(
+        "cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
+        "l"(global), "n"(sizeof(T)), "r"(present ? int{sizeof(T)} : 0));
 #else
     *shared = present ? __ldg(global) : T(0);
 #endif
@@ -54,7 +55,8 @@ template <class T>
 __device__ __noinline__ Quad<T> activateQuad(Quad<T> values, Function function, T first, T second) {
     return withFunction<lastFusable>(function, [&](auto constant) {
 #pragma unroll
-        for (T& value : values.at) value = scalar::formula<decltype(constant)::value, scalar::Math<T>>(value, first, second);
+        for (T& value : values.at)
+            value = scalar::formula<decltype(constant)::value, scalar::Math<T>>(value, first, second);
         return values;
     });
 }
@@ -63,8 +65,8 @@ __device__ __noinline__ Quad<T> activateQuad(Quad<T> values, Function function, 
 template <class T, int Threads>
 class QuadWriter {
 public:
-    /// `width` columns of the tile, from `firstColumn` on, lie inside the output. Every row of the tile starts a
-    /// multiple of `rowAlignment` values from the start of the output.
+    /// `width` columns of the tile, from `firstColumn` on, lie inside the output. Every row of the tile
+    /// starts a multiple of `rowAlignment` values from the start of the output.
     __device__ QuadWriter(const Epilogue& epilogue, const Operands& operands, int width, int64_t rowAlignment)
         : bias_(operands.in<T>(2)),
           biasRowStride_(epilogue.biasRowStride),
@@ -74,16 +76,20 @@ public:
           first_(T(epilogue.activation.first)),
           second_(T(epilogue.activation.second)),
           width_(width),
-          whole_(!biasVaries_ && rowAlignment % quad == 0 && reinterpret_cast<uintptr_t>(operands.output) % 16 == 0) {}
+          whole_(!biasVaries_ && rowAlignment % quad == 0 &&
+                 reinterpret_cast<uintptr_t>(operands.output) % 16 == 0) {}
 
-    __device__ T biasOf(int64_t row) const { return bias_ == nullptr || biasVaries_ ? T(0) : __ldg(bias_ + row * biasRowStride_); }
+    __device__ T biasOf(int64_t row) const {
+        return bias_ == nullptr || biasVaries_ ? T(0) : __ldg(bias_ + row * biasRowStride_);
+    }
 
     /// `target` is the start of the tile's row, which the epilogue knows as `row` and `column`.
-    __device__ __forceinline__ void write(Quad<T> sums, T rowBias, T* target, int64_t row, int64_t column) const {
+    __device__ __forceinline__ void write(Quad<T> sums, T rowBias, T* target, int64_t row,
+                                          int64_t column) const {
         const int x = threadIdx.x % quadsAcross * quad;
         if (!whole_) {
-            writeScattered(sums, rowBias, biasVaries_ ? bias_ + row * biasRowStride_ + column : nullptr, target, width_,
-                           function_, scale_, first_, second_);
+            writeScattered(sums, rowBias, biasVaries_ ? bias_ + row * biasRowStride_ + column : nullptr,
+                           target, width_, function_, scale_, first_, second_);
         } else if (x < width_) {
 #pragma unroll
             for (T& sum : sums.at) sum += rowBias;
@@ -92,21 +98,24 @@ public:
     }
 
 private:
-    static __device__ __forceinline__ Quad<T> finished(Quad<T> sums, Function function, T scale, T first, T second) {
+    static __device__ __forceinline__ Quad<T> finished(Quad<T> sums, Function function, T scale, T first,
+                                                       T second) {
 #pragma unroll
         for (T& sum : sums.at) sum *= scale;
         if (function > Function::Relu) return activateQuad(sums, function, first, second);
 #pragma unroll
         for (T& sum : sums.at) {
-            if (function == Function::Relu) sum = scalar::formula<Function::Relu, scalar::Math<T>>(sum, first, second);
+            if (function == Function::Relu)
+                sum = scalar::formula<Function::Relu, scalar::Math<T>>(sum, first, second);
         }
         return sums;
     }
 
     /// Rows of an odd width cannot take 16-byte stores. The threads trade values, so that each single store
     /// of the 16 still covers neighbouring addresses.
-    static __device__ __noinline__ void writeScattered(Quad<T> sums, T rowBias, const T* bias, T* target, int width,
-                                                       Function function, T scale, T first, T second) {
+    static __device__ __noinline__ void writeScattered(Quad<T> sums, T rowBias, const T* bias, T* target,
+                                                       int width, Function function, T scale, T first,
+                                                       T second) {
         __shared__ Quad<T> traded[Threads];
         const int lane = threadIdx.x % quadsAcross;
         const unsigned rowThreads = 0xFFFFU << (threadIdx.x & 16);
@@ -115,7 +124,8 @@ private:
 #pragma unroll
         for (int i = 0; i < quad; ++i) {
             const int x = lane + i * quadsAcross;
-            sums.at[i] = traded[threadIdx.x - lane + x / quad].at[x % quad] + (bias != nullptr && x < width ? bias[x] : rowBias);
+            sums.at[i] = traded[threadIdx.x - lane + x / quad].at[x % quad] +
+                         (bias != nullptr && x < width ? bias[x] : rowBias);
         }
         __syncwarp(rowThreads);
         sums = finished(sums, function, scale, first, second);

@@ -1,8 +1,9 @@
 // Convolution, bias and activation in one pass, for any filter size.
 //
-// A block copies a tile of the input, with its border, to shared memory. Each thread then keeps up to 64 sums in
-// registers, so that a value that it loads is used many times: by the taps beside it, by several filters and,
-// where there are few filters, by the rows above and below. TapRuns turns strides and dilation into plain taps.
+// A block copies a tile of the input, with its border, to shared memory. Each thread then keeps up to 64 sums
+// in registers, so that a value that it loads is used many times: by the taps beside it, by several filters
+// and, where there are few filters, by the rows above and below. TapRuns turns strides and dilation into
+// plain taps.
 
 #include "kernels/cuda/common.cuh"
 
@@ -58,21 +59,26 @@ private:
         int sourceColumn[perLane];
 #pragma unroll
         for (int i = 0; i < perLane; ++i) {
-            sourceColumn[i] = borderIndex(conv_.x.position(left_ + lane + 32 * i, columns.firstTap), conv_.x.input, conv_.border);
+            sourceColumn[i] = borderIndex(conv_.x.position(left_ + lane + 32 * i, columns.firstTap),
+                                          conv_.x.input, conv_.border);
         }
         const bool copiesHalo = lane < columns.taps - 1;
         const T* maps = operands_.in<T>(0) +
-                        (int64_t{image_} * conv_.channels + group_ * conv_.groupChannels() + firstChannel) * conv_.inputArea();
+                        (int64_t{image_} * conv_.channels + group_ * conv_.groupChannels() + firstChannel) *
+                            conv_.inputArea();
         for (int row = threadIdx.x / 32; row < tileHeight + rows.taps - 1; row += convThreads / 32) {
-            const int sourceRow = borderIndex(conv_.y.position(top_ + row, rows.firstTap), conv_.y.input, conv_.border);
+            const int sourceRow =
+                borderIndex(conv_.y.position(top_ + row, rows.firstTap), conv_.y.input, conv_.border);
             const T* source = maps + int64_t{max(sourceRow, 0)} * conv_.x.input;
             T* target = planes + row * plan_.pitch + lane;
 #pragma unroll 1
-            for (int channel = 0; channel < channels; ++channel, source += conv_.inputArea(), target += plan_.planeSize) {
+            for (int channel = 0; channel < channels;
+                 ++channel, source += conv_.inputArea(), target += plan_.planeSize) {
 #pragma unroll
                 for (int i = 0; i < perLane; ++i) {
                     if (i < perLane - 1 || copiesHalo) {
-                        startCopy(target + 32 * i, source + max(sourceColumn[i], 0), (sourceRow | sourceColumn[i]) >= 0);
+                        startCopy(target + 32 * i, source + max(sourceColumn[i], 0),
+                                  (sourceRow | sourceColumn[i]) >= 0);
                     }
                 }
             }
@@ -83,13 +89,15 @@ private:
                                                 TapRuns::Run columns) const {
         const int filter = threadIdx.x / passTaps % Filters;
         const int channelSize = conv_.y.taps * conv_.x.taps;
-        const T* filterStart = operands_.in<T>(1) + int64_t{firstFilter_ + min(filter, filters_ - 1)} * conv_.filterSize() +
+        const T* filterStart = operands_.in<T>(1) +
+                               int64_t{firstFilter_ + min(filter, filters_ - 1)} * conv_.filterSize() +
                                firstChannel * channelSize;
         for (int tap = threadIdx.x % passTaps; tap < columns.taps; tap += passTaps) {
             for (int row = threadIdx.x / weightRow; row < rows.taps; row += convThreads / weightRow) {
-                const T* source = filterStart + (rows.firstTap + row * plan_.down.tapStep) * conv_.x.taps + columns.firstTap +
-                                  tap * plan_.across.tapStep;
-                T* target = weights + (tap / passTaps * rows.taps + row) * weightRow + threadIdx.x % weightRow;
+                const T* source = filterStart + (rows.firstTap + row * plan_.down.tapStep) * conv_.x.taps +
+                                  columns.firstTap + tap * plan_.across.tapStep;
+                T* target =
+                    weights + (tap / passTaps * rows.taps + row) * weightRow + threadIdx.x % weightRow;
 #pragma unroll 1
                 for (int channel = 0; channel < channels; ++channel) {
                     startCopy(target + channel * plan_.weightsSize, source + channel * channelSize, true);
@@ -98,7 +106,8 @@ private:
         }
     }
 
-    __device__ __forceinline__ void addStage(const T* planes, const T* weights, int channels, int rows, int columns) {
+    __device__ __forceinline__ void addStage(const T* planes, const T* weights, int channels, int rows,
+                                             int columns) {
         planes += threadIdx.x / quadsAcross * Rows * plan_.pitch + threadIdx.x % quadsAcross * quad;
         for (int tap = 0; tap < columns; tap += passTaps, weights += rows * weightRow) {
             addPass<passTaps>(min(passTaps, columns - tap), planes + tap, weights, channels, rows);
@@ -107,12 +116,14 @@ private:
 
     /// The number of taps is made a constant, so that every array below stays in registers.
     template <int Taps>
-    __device__ __forceinline__ void addPass(int taps, const T* planes, const T* weights, int channels, int rows) {
+    __device__ __forceinline__ void addPass(int taps, const T* planes, const T* weights, int channels,
+                                            int rows) {
         if constexpr (Taps > 1) {
             if (taps < Taps) return addPass<Taps - 1>(taps, planes, weights, channels, rows);
         }
 #pragma unroll 1
-        for (int channel = 0; channel < channels; ++channel, planes += plan_.planeSize, weights += plan_.weightsSize) {
+        for (int channel = 0; channel < channels;
+             ++channel, planes += plan_.planeSize, weights += plan_.weightsSize) {
 #pragma unroll 1
             for (int inputRow = 0; inputRow < rows + Rows - 1; ++inputRow) {
                 addInputRow<Taps>(planes + inputRow * plan_.pitch, weights, inputRow, rows);
@@ -121,7 +132,8 @@ private:
     }
 
     template <int Taps>
-    __device__ __forceinline__ void addInputRow(const T* inputs, const T* weights, int inputRow, int filterRows) {
+    __device__ __forceinline__ void addInputRow(const T* inputs, const T* weights, int inputRow,
+                                                int filterRows) {
         Quad<T> window[bands][ceilDiv(quad + Taps - 1, quad)];
 #pragma unroll
         for (int band = 0; band < bands; ++band) load(window[band], inputs + band * bandHeight * plan_.pitch);
@@ -138,8 +150,8 @@ private:
                     for (int i = 0; i < bands * quad; ++i) {
                         const int band = i / quad;
                         const int x = i % quad;
-                        sums_[filter][band][row].at[x] +=
-                            taps[tap / quad].at[tap % quad] * window[band][(x + tap) / quad].at[(x + tap) % quad];
+                        sums_[filter][band][row].at[x] += taps[tap / quad].at[tap % quad] *
+                                                          window[band][(x + tap) / quad].at[(x + tap) % quad];
                     }
                 }
             }
@@ -153,7 +165,8 @@ private:
     }
 
     __device__ __forceinline__ void write() const {
-        const QuadWriter<T, convThreads> writer(conv_.epilogue, operands_, conv_.x.output - left_, conv_.x.output);
+        const QuadWriter<T, convThreads> writer(conv_.epilogue, operands_, conv_.x.output - left_,
+                                                conv_.x.output);
         const int firstRow = top_ + threadIdx.x / quadsAcross * Rows;
         T* map = operands_.out<T>() + (int64_t{image_} * conv_.filters + firstFilter_) * conv_.outputArea();
 #pragma unroll
@@ -165,7 +178,8 @@ private:
                 const int y = firstRow + i / Rows * bandHeight + i % Rows;
                 const int64_t position = int64_t{y} * conv_.x.output + left_;
                 if (y < conv_.y.output) {
-                    writer.write(sums_[filter][i / Rows][i % Rows], bias, map + position, firstFilter_ + filter, position);
+                    writer.write(sums_[filter][i / Rows][i % Rows], bias, map + position,
+                                 firstFilter_ + filter, position);
                 }
             }
         }
@@ -179,7 +193,8 @@ private:
 };
 
 template <class T, int Filters, int Rows>
-__device__ __forceinline__ void directConv(const DirectConvPlan& plan, const Operands& operands, int64_t block) {
+__device__ __forceinline__ void directConv(const DirectConvPlan& plan, const Operands& operands,
+                                           int64_t block) {
     DirectConv<T, Filters, Rows>(plan, operands, static_cast<unsigned>(block)).run();
 }
 

@@ -43,6 +43,8 @@ Launch summary(Queue& queue, const SummaryProblem& summary, DType type);
 
 /// Writes N×C×span×span: the input as the convolution sees it.
 Launch pad(Queue& queue, const ConvProblem& conv, DType type);
+/// Writes its one input as `shape` broadcasts a right-hand operand.
+Launch spread(Queue& queue, const Broadcast& shape, DType type);
 /// Writes `columns` columns of the im2col matrix of the image that the operands start at.
 Launch im2col(Queue& queue, const ConvProblem& conv, int64_t firstColumn, int64_t columns, DType type);
 

@@ -8,7 +8,8 @@ namespace convscope::cuda {
 template <class T, class Problem>
 __device__ __forceinline__ void naive(const Problem& problem, const Operands& operands, int64_t block) {
     const int64_t index = block * plainThreads + threadIdx.x;
-    if (index < problem.outputs()) operands.out<T>()[index] = reference::outputAt<T, T>(problem, operands, index).value;
+    if (index < problem.outputs())
+        operands.out<T>()[index] = reference::outputAt<T, T>(problem, operands, index).value;
 }
 
 CONVSCOPE_KERNELS(conv, (plainThreads), ConvProblem, naive)

@@ -7,7 +7,8 @@ namespace convscope::cuda {
 
 /// Loads all of a thread's values before it computes any, which hides the latency of memory.
 template <class T, class Load, class Compute>
-__device__ __forceinline__ void mapValues(int64_t count, T* output, int64_t block, Load load, Compute compute) {
+__device__ __forceinline__ void mapValues(int64_t count, T* output, int64_t block, Load load,
+                                          Compute compute) {
     const int64_t first = block * plainThreads * valuesPerThread + threadIdx.x;
     decltype(load(first)) loaded[valuesPerThread];
 #pragma unroll
@@ -24,13 +25,15 @@ __device__ __forceinline__ void unary(const UnaryProblem& problem, const Operand
     const auto first = T(problem.activation.first);
     const auto second = T(problem.activation.second);
     withFunction(problem.activation.function, [&](auto constant) {
-        mapValues(problem.count, operands.out<T>(), block, load,
-                  [&](T value) { return scalar::formula<decltype(constant)::value, scalar::Math<T>>(value, first, second); });
+        mapValues(problem.count, operands.out<T>(), block, load, [&](T value) {
+            return scalar::formula<decltype(constant)::value, scalar::Math<T>>(value, first, second);
+        });
     });
 }
 
 template <class T>
-__device__ __forceinline__ void binary(const BinaryProblem& problem, const Operands& operands, int64_t block) {
+__device__ __forceinline__ void binary(const BinaryProblem& problem, const Operands& operands,
+                                       int64_t block) {
     struct Pair {
         T left, right;
     };
@@ -42,14 +45,24 @@ __device__ __forceinline__ void binary(const BinaryProblem& problem, const Opera
               [&](Pair pair) { return scalar::combine<scalar::Math<T>>(problem.op, pair.left, pair.right); });
 }
 
+template <class T>
+__device__ __forceinline__ void spread(const BinaryProblem& problem, const Operands& operands,
+                                       int64_t block) {
+    const auto load = [&](int64_t index) { return operands.in<T>(0)[problem.shape.offsets(index).right]; };
+    mapValues(problem.outputs(), operands.out<T>(), block, load, [](T value) { return value; });
+}
+
 /// A block for each output, for reductions that are too few or too long for a thread each.
 template <class T>
-__device__ __forceinline__ void reduce(const ReduceProblem& problem, const Operands& operands, int64_t index) {
+__device__ __forceinline__ void reduce(const ReduceProblem& problem, const Operands& operands,
+                                       int64_t index) {
     __shared__ double partial[reduceThreads];
-    const T* first = operands.in<T>(0) + index / problem.inner * problem.length * problem.inner + index % problem.inner;
+    const T* first =
+        operands.in<T>(0) + index / problem.inner * problem.length * problem.inner + index % problem.inner;
     reference::Reducer<double> reducer{problem.reduction};
 #pragma unroll 8
-    for (int64_t along = threadIdx.x; along < problem.length; along += reduceThreads) reducer.add(first[along * problem.inner]);
+    for (int64_t along = threadIdx.x; along < problem.length; along += reduceThreads)
+        reducer.add(first[along * problem.inner]);
     for (int half = reduceThreads / 2; half > 0; half /= 2) {
         if (threadIdx.x >= half && threadIdx.x < 2 * half) partial[threadIdx.x] = reducer.total.value;
         __syncthreads();
@@ -59,9 +72,11 @@ __device__ __forceinline__ void reduce(const ReduceProblem& problem, const Opera
 }
 
 template <class T>
-__device__ __forceinline__ void summary(const SummaryProblem& problem, const Operands& operands, int64_t block) {
+__device__ __forceinline__ void summary(const SummaryProblem& problem, const Operands& operands,
+                                        int64_t block) {
     const int64_t index = block * plainThreads + threadIdx.x;
-    if (index < problem.outputs()) operands.out<Cell<T>>()[index] = reference::cellAt(problem, operands.in<T>(0), index);
+    if (index < problem.outputs())
+        operands.out<Cell<T>>()[index] = reference::cellAt(problem, operands.in<T>(0), index);
 }
 
 template <class T>
@@ -72,12 +87,14 @@ __device__ __forceinline__ void pad(const PadProblem& problem, const Operands& o
     const int width = conv.x.span();
     const int height = conv.y.span();
     conv.x.stride = conv.y.stride = 1;
-    operands.out<T>()[index] = reference::tapInput(conv, operands.in<T>(0) + index / width / height * conv.inputArea(),
-                                                   index / width % height, index % width, 0, 0);
+    operands.out<T>()[index] =
+        reference::tapInput(conv, operands.in<T>(0) + index / width / height * conv.inputArea(),
+                            index / width % height, index % width, 0, 0);
 }
 
 template <class T>
-__device__ __forceinline__ void im2col(const Im2colProblem& problem, const Operands& operands, int64_t block) {
+__device__ __forceinline__ void im2col(const Im2colProblem& problem, const Operands& operands,
+                                       int64_t block) {
     const int64_t index = block * plainThreads + threadIdx.x;
     if (index >= problem.outputs()) return;
     const ConvProblem& conv = problem.conv;
@@ -85,12 +102,14 @@ __device__ __forceinline__ void im2col(const Im2colProblem& problem, const Opera
     auto channel = static_cast<unsigned>(index / problem.columns);
     const int tapX = take(channel, conv.x.taps);
     const int tapY = take(channel, conv.y.taps);
-    operands.out<T>()[index] = reference::tapInput(conv, operands.in<T>(0) + channel * conv.inputArea(),
-                                                   position / conv.x.output, position % conv.x.output, tapY, tapX);
+    operands.out<T>()[index] =
+        reference::tapInput(conv, operands.in<T>(0) + channel * conv.inputArea(), position / conv.x.output,
+                            position % conv.x.output, tapY, tapX);
 }
 
 CONVSCOPE_KERNELS(unary, (plainThreads), UnaryProblem, unary)
 CONVSCOPE_KERNELS(binary, (plainThreads), BinaryProblem, binary)
+CONVSCOPE_KERNELS(spread, (plainThreads), BinaryProblem, spread)
 CONVSCOPE_KERNELS(reduce, (reduceThreads), ReduceProblem, reduce)
 CONVSCOPE_KERNELS(summary, (plainThreads), SummaryProblem, summary)
 CONVSCOPE_KERNELS(pad, (plainThreads), PadProblem, pad)

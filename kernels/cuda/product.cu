@@ -1,5 +1,5 @@
-// C = A × B in square tiles. While the threads multiply one slab of A and B out of shared memory, the next is on
-// its way in. A convolution is the same product, with B read from the image as if im2col had been built.
+// C = A × B in square tiles. While the threads multiply one slab of A and B out of shared memory, the next is
+// on its way in. A convolution is the same product, with B read from the image as if im2col had been built.
 
 #include "kernels/cuda/common.cuh"
 
@@ -33,7 +33,8 @@ struct PlainSource {
     __device__ __forceinline__ void copyColumn(T* target, const T* right, int k, int64_t column) const {
         const T* source = right + k * columns + column;
 #pragma unroll
-        for (int i = 0; i < Count; ++i, source += columns) startCopy(target + i * Pitch, k + i < depth ? source : right, k + i < depth);
+        for (int i = 0; i < Count; ++i, source += columns)
+            startCopy(target + i * Pitch, k + i < depth ? source : right, k + i < depth);
     }
 };
 
@@ -64,7 +65,9 @@ struct Im2colSource {
             const int row = borderIndex(conv.y.position(y, tapY), conv.y.input, conv.border);
             const int across = borderIndex(conv.x.position(x, tapX), conv.x.input, conv.border);
             const bool present = k + i < depth && (row | across) >= 0;
-            startCopy(target + i * Pitch, maps + (present ? (int64_t{channel} * conv.y.input + row) * conv.x.input + across : 0), present);
+            startCopy(target + i * Pitch,
+                      maps + (present ? (int64_t{channel} * conv.y.input + row) * conv.x.input + across : 0),
+                      present);
             if (++tapX == conv.x.taps) tapX = 0, ++tapY;
             if (tapY == conv.y.taps) tapY = 0, ++channel;
         }
@@ -76,7 +79,8 @@ template <class T, int Quads, class Source>
 __device__ __forceinline__ void product(const Source source, const Operands& operands, unsigned block) {
     constexpr int side = Quads * tileWidth;
     constexpr int copies = side * productDepth / productThreads;
-    // A is stored transposed, so that a thread's four rows are one load. The extra quad spreads it over the banks.
+    // A is stored transposed, so that a thread's four rows are one load. The extra quad spreads it over the
+    // banks.
     __shared__ Quad<T> leftSlabs[2][productDepth][side / quad + 1];
     __shared__ Quad<T> rightSlabs[2][productDepth][side / quad];
 
@@ -92,12 +96,13 @@ __device__ __forceinline__ void product(const Source source, const Operands& ope
         for (int i = 0; i < copies; ++i) {
             const int row = threadIdx.x / productDepth + i * (productThreads / productDepth);
             startCopy(reinterpret_cast<T*>(leftSlabs[slab][along]) + row,
-                      leftColumn + int64_t{min(top + row, source.rows - 1)} * source.depth, k + along < source.depth);
+                      leftColumn + int64_t{min(top + row, source.rows - 1)} * source.depth,
+                      k + along < source.depth);
         }
         const int column = threadIdx.x % side;
         const int first = threadIdx.x / side * copies;
-        source.template copyColumn<copies, side>(reinterpret_cast<T*>(rightSlabs[slab][first]) + column, at.right, k + first,
-                                                 min(left + column, source.columns - 1));
+        source.template copyColumn<copies, side>(reinterpret_cast<T*>(rightSlabs[slab][first]) + column,
+                                                 at.right, k + first, min(left + column, source.columns - 1));
     };
 
     const int down = threadIdx.x / quadsAcross;
@@ -129,26 +134,29 @@ __device__ __forceinline__ void product(const Source source, const Operands& ope
 #pragma unroll
     for (int q = 0; q < Quads; ++q) {
         const int64_t column = left + q * tileWidth;
-        const QuadWriter<T, productThreads> writer(source.problem.epilogue, operands,
-                                                   static_cast<int>(min(source.columns - column, int64_t{tileWidth})), source.columns);
+        const QuadWriter<T, productThreads> writer(
+            source.problem.epilogue, operands,
+            static_cast<int>(min(source.columns - column, int64_t{tileWidth})), source.columns);
 #pragma unroll
         for (int i = 0; i < Quads * quad; ++i) {
             const int row = top + i / quad * tileWidth + down * quad + i % quad;
             if (row < source.rows) {
-                writer.write(sums[i][q], writer.biasOf(at.firstRow + row), at.output + row * source.columns + column,
-                             at.firstRow + row, column);
+                writer.write(sums[i][q], writer.biasOf(at.firstRow + row),
+                             at.output + row * source.columns + column, at.firstRow + row, column);
             }
         }
     }
 }
 
 template <class T, int Quads>
-__device__ __forceinline__ void matmul(const MatmulProblem& problem, const Operands& operands, int64_t block) {
+__device__ __forceinline__ void matmul(const MatmulProblem& problem, const Operands& operands,
+                                       int64_t block) {
     product<T, Quads>(PlainSource<T>{problem}, operands, static_cast<unsigned>(block));
 }
 
 template <class T, int Quads>
-__device__ __forceinline__ void implicitConv(const ConvProblem& problem, const Operands& operands, int64_t block) {
+__device__ __forceinline__ void implicitConv(const ConvProblem& problem, const Operands& operands,
+                                             int64_t block) {
     product<T, Quads>(Im2colSource<T>{problem}, operands, static_cast<unsigned>(block));
 }
 

@@ -26,7 +26,8 @@ CONVSCOPE_SHARED Output<Real> activated(const Activation& activation, Output<Rea
     if (activation.function == Function::Identity) return x;
     if (activation.function > lastFusable) return {value, std::fabs(value)};
     // No fusable function is steeper than 1.2, unless the user sets its slope.
-    const bool sloped = activation.function == Function::LeakyRelu || activation.function == Function::HardSigmoid;
+    const bool sloped =
+        activation.function == Function::LeakyRelu || activation.function == Function::HardSigmoid;
     const auto slope = static_cast<Real>(sloped ? std::fmax(1.0, std::fabs(activation.first)) : 1.2);
     return {value, std::fabs(value) + slope * x.magnitude};
 }
@@ -36,7 +37,8 @@ CONVSCOPE_SHARED Output<Real> finished(Output<Real> sum, const Epilogue& epilogu
                                        int64_t column) {
     if (bias != nullptr) sum.add(bias[row * epilogue.biasRowStride + column * epilogue.biasColumnStride]);
     const auto scale = static_cast<Real>(epilogue.scale);
-    return activated<lastFusable, Real>(epilogue.activation, {sum.value * scale, sum.magnitude * std::fabs(scale)});
+    return activated<lastFusable, Real>(epilogue.activation,
+                                        {sum.value * scale, sum.magnitude * std::fabs(scale)});
 }
 
 /// The input that a tap of an output meets, in one channel's map.
@@ -85,9 +87,7 @@ CONVSCOPE_SHARED Output<Real> outputAt(const MatmulProblem& matmul, const Operan
 template <class Real, class T>
 CONVSCOPE_SHARED Output<Real> outputAt(const UnaryProblem& unary, const Operands& operands, int64_t index) {
     const Real x = operands.in<T>(0)[index];
-    // The settings are rounded as the data was, or a stored 0.1 would lie above a threshold of 0.1.
-    const Activation activation{unary.activation.function, T(unary.activation.first), T(unary.activation.second)};
-    return activated<lastFunction, Real>(activation, {x, std::fmin(std::fabs(x), Real(4))});
+    return activated<lastFunction, Real>(unary.activation, {x, std::fmin(std::fabs(x), Real(4))});
 }
 
 template <class Real, class T>
@@ -136,14 +136,16 @@ CONVSCOPE_SHARED Output<Real> outputAt(const PoolProblem& pool, const Operands& 
 
     Reducer<Real> reducer{pool.reduction};
     for (int64_t row = rows.begin; row < rows.end; ++row) {
-        for (int column = columns.begin; column < columns.end; ++column) reducer.add(map[row * pool.x.input + column]);
+        for (int column = columns.begin; column < columns.end; ++column)
+            reducer.add(map[row * pool.x.input + column]);
     }
     return reducer.result(int64_t{rows.end - rows.begin} * (columns.end - columns.begin));
 }
 
 template <class Real, class T>
 CONVSCOPE_SHARED Output<Real> outputAt(const ReduceProblem& reduce, const Operands& operands, int64_t index) {
-    const T* first = operands.in<T>(0) + index / reduce.inner * reduce.length * reduce.inner + index % reduce.inner;
+    const T* first =
+        operands.in<T>(0) + index / reduce.inner * reduce.length * reduce.inner + index % reduce.inner;
     Reducer<double> reducer{reduce.reduction};
     for (int64_t along = 0; along < reduce.length; ++along) reducer.add(first[along * reduce.inner]);
     const Output<double> result = reducer.result(reduce.length);

@@ -1,0 +1,44 @@
+#include "engine/backends/kernel.h"
+#include "engine/gpu/gpus.h"
+#include "kernels/cpu/kernels.h"
+#include "kernels/reference/naive.h"
+
+namespace convscope {
+namespace {
+
+template <class Kind>
+Kernel cpuRow(const QString& backend, const QString& name, Launch (*prepare)(const Kind&, DType),
+              bool (*suits)(const Kind&) = nullptr) {
+    return kernelFor<Kind>(
+        backend, name, [prepare](const Kind& problem, const Job& job) { return prepare(problem, job.type); },
+        suits);
+}
+
+std::vector<Kernel> listKernels() {
+    std::vector<Kernel> rows{
+        cpuRow("cpu-naive", "conv", reference::naive<ConvProblem>),
+        cpuRow("cpu-naive", "matmul", reference::naive<MatmulProblem>),
+        cpuRow("cpu-naive", "unary", reference::naive<UnaryProblem>),
+        cpuRow("cpu-naive", "binary", reference::naive<BinaryProblem>),
+        cpuRow("cpu-naive", "pool", reference::naive<PoolProblem>),
+        cpuRow("cpu-naive", "reduce", reference::naive<ReduceProblem>),
+        cpuRow("cpu", "direct-conv", cpu::directConv, cpu::suitsDirectConv),
+        cpuRow("cpu", "packed-conv", cpu::packedConv),
+        cpuRow("cpu", "matmul", cpu::matmul),
+        cpuRow("cpu", "unary", cpu::unary),
+        cpuRow("cpu", "binary", cpu::binary),
+        cpuRow("cpu", "pool", cpu::pool),
+        cpuRow("cpu", "reduce", cpu::reduce),
+    };
+    for (Kernel& row : gpuKernels()) rows.push_back(std::move(row));
+    return rows;
+}
+
+} // namespace
+
+const std::vector<Kernel>& kernelTable() {
+    static const std::vector<Kernel> table = listKernels();
+    return table;
+}
+
+} // namespace convscope

@@ -1,0 +1,168 @@
+#include <cublas_v2.h>
+
+#include "engine/core/error.h"
+#include "engine/core/platform.h"
+#include "engine/gpu/vendors.h"
+
+namespace convscope {
+namespace {
+
+Library findCublas() {
+    for (const int version : {CUBLAS_VER_MAJOR, 13, 12}) {
+        const std::optional<Library> core = Library::find(platform::nvidiaLibraryName("cublasLt", version));
+        if (!core) continue;
+        if (auto library = Library::find(platform::nvidiaLibraryName("cublas", version), core->folder()))
+            return *library;
+    }
+    fail(
+        QObject::tr("cuBLAS was not found. Install the CUDA toolkit or run “pip install nvidia-cublas”, or "
+                    "name its folder "
+                    "in CONVSCOPE_CUDA_LIBRARIES."));
+}
+
+struct Cublas {
+    /// The header overloads this one, so its type has to be spelt out.
+    using Gemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                                    const void*, const void*, cudaDataType, int, long long, const void*,
+                                    cudaDataType, int, long long, const void*, void*, cudaDataType, int,
+                                    long long, int, cublasComputeType_t, cublasGemmAlgo_t);
+
+    Library library = findCublas();
+    CONVSCOPE_IMPORT(cublasCreate);
+    CONVSCOPE_IMPORT(cublasGetStatusString);
+    Gemm gemm = library.symbol<Gemm>("cublasGemmStridedBatchedEx");
+    /// Its default maths is full precision: TF32 has to be asked for.
+    cublasHandle_t handle = nullptr;
+
+    Cublas() { check(cublasCreate(&handle)); }
+
+    void check(cublasStatus_t status) const {
+        if (status != CUBLAS_STATUS_SUCCESS)
+            fail(QObject::tr("cuBLAS failed: %1."), QString(cublasGetStatusString(status)));
+    }
+};
+
+/// Row-major matrices, `stride` values apart, whose rows are `pitch` values apart.
+struct MatrixBatch {
+    const void* base;
+    int64_t offset;
+    int64_t pitch;
+    int64_t stride;
+};
+
+struct Multiplication {
+    int64_t count, rows, columns, depth;
+    /// result = scale × left × right + kept × result.
+    double scale, kept;
+
+    void start(Gpu& gpu, DType type, const MatrixBatch& left, const MatrixBatch& right,
+               const MatrixBatch& result) const {
+        const Cublas& cublas = stateFor<Cublas>(gpu);
+        const cudaDataType data = type == DType::F32 ? CUDA_R_32F : CUDA_R_64F;
+        const auto address = [type](const MatrixBatch& batch) {
+            return const_cast<std::byte*>(static_cast<const std::byte*>(batch.base)) +
+                   batch.offset * sizeOf(type);
+        };
+        // cuBLAS is column-major, so it is asked for the transpose: right × left.
+        cublas.check(cublas.gemm(
+            cublas.handle, CUBLAS_OP_N, CUBLAS_OP_N, columns, rows, depth, Factor(scale, type),
+            address(right), data, right.pitch, right.stride, address(left), data, left.pitch, left.stride,
+            Factor(kept, type), address(result), data, result.pitch, result.stride, count,
+            type == DType::F32 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+    }
+};
+
+/// GEMM has no bias, but can add to what the output holds.
+Launch withBias(Launch product, const Epilogue& epilogue, const Job& job, int64_t outputs, int64_t rows,
+                int64_t columns) {
+    if (job.operands.inputs[2] == nullptr) return product;
+    const Broadcast shape{3,
+                          {outputs / rows / columns, rows, columns},
+                          {rows * columns, columns, 1},
+                          {0, epilogue.biasRowStride, epilogue.biasColumnStride}};
+    const Launch spread = cuda::spread(Gpu::of(job), shape, job.type);
+    product.method += ", bias copied in first";
+    product.run = [spread, multiply = product.run](const Operands& operands, Progress& progress) {
+        spread.run({{operands.inputs[2]}, operands.output}, progress);
+        multiply(operands, progress);
+    };
+    return product;
+}
+
+double keptOf(const Epilogue& epilogue, const Job& job) {
+    return job.operands.inputs[2] == nullptr ? 0 : epilogue.scale;
+}
+
+Launch cublasMatmul(const MatmulProblem& matmul, const Job& job) {
+    const Broadcast& batch = matmul.batch;
+    const int last = batch.rank - 1;
+    const Multiplication each{batch.sizes[last], matmul.rows,           matmul.columns,
+                              matmul.depth,      matmul.epilogue.scale, keptOf(matmul.epilogue, job)};
+    const auto run = [=, &gpu = Gpu::of(job), type = job.type](const Operands& operands,
+                                                               Progress& /*progress*/) {
+        const int64_t leftSize = each.rows * each.depth;
+        const int64_t rightSize = each.depth * each.columns;
+        const int64_t resultSize = each.rows * each.columns;
+        for (int64_t first = 0; first < batch.count(); first += each.count) {
+            const Broadcast::Offsets at = batch.offsets(first);
+            each.start(
+                gpu, type,
+                {operands.inputs[0], at.left * leftSize, each.depth, batch.leftStrides[last] * leftSize},
+                {operands.inputs[1], at.right * rightSize, each.columns,
+                 batch.rightStrides[last] * rightSize},
+                {operands.output, first * resultSize, each.columns, resultSize});
+        }
+    };
+    return withBias({"GEMM", run}, matmul.epilogue, job, matmul.outputs(), matmul.rows, matmul.columns);
+}
+
+Launch cublasConv(const ConvProblem& conv, const Job& job) {
+    constexpr int64_t mostWorkspace = 256 << 20;
+    const int64_t columnBytes = int64_t{conv.filterSize()} * conv.groups * sizeOf(job.type);
+    const int64_t step = std::clamp<int64_t>(mostWorkspace / columnBytes, 1, conv.outputArea());
+    std::vector<Launch> builders;
+    for (int64_t first = 0; first < conv.outputArea(); first += step) {
+        builders.push_back(
+            cuda::im2col(Gpu::of(job), conv, first, std::min(step, conv.outputArea() - first), job.type));
+    }
+    const auto run = [=, &gpu = Gpu::of(job), type = job.type, kept = keptOf(conv.epilogue, job)](
+                         const Operands& operands, Progress& progress) {
+        const int64_t rows = conv.groupFilters();
+        const int64_t depth = conv.filterSize();
+        for (int64_t image = 0; image < conv.batch && !progress.cancelled; ++image) {
+            const std::byte* maps =
+                operands.in<std::byte>(0) + image * conv.channels * conv.inputArea() * sizeOf(type);
+            for (int64_t first = 0; first < conv.outputArea(); first += step) {
+                const int64_t columns = std::min(step, conv.outputArea() - first);
+                builders[first / step].run({{maps}, operands.workspace}, progress);
+                Multiplication{conv.groups, rows, columns, depth, conv.epilogue.scale, kept}.start(
+                    gpu, type, {operands.inputs[1], 0, depth, rows * depth},
+                    {operands.workspace, 0, columns, depth * columns},
+                    {operands.output, image * conv.filters * conv.outputArea() + first, conv.outputArea(),
+                     rows * conv.outputArea()});
+            }
+        }
+    };
+    return withBias({"im2col and GEMM", run, step * columnBytes}, conv.epilogue, job, conv.outputs(),
+                    conv.filters, conv.outputArea());
+}
+
+template <class Kind>
+bool cublasCovers(const Kind& problem) {
+    // It counts in ints, and takes a scale of 0 to mean that the inputs, NaN or not, need not be read.
+    return problem.epilogue.activation.function == Function::Identity && problem.epilogue.scale != 0 &&
+           problem.outputs() <= std::numeric_limits<int>::max();
+}
+
+} // namespace
+
+void loadCublas(Gpu& gpu) {
+    stateFor<Cublas>(gpu);
+}
+
+std::vector<Kernel> cublasKernels() {
+    return {kernelFor<MatmulProblem>("cublas", "matmul", cublasMatmul, nullptr, cublasCovers),
+            kernelFor<ConvProblem>("cublas", "conv", cublasConv, nullptr, cublasCovers)};
+}
+
+} // namespace convscope

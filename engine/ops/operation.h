@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/ops/plan.h"
+#include "engine/ops/presets.h"
+#include "engine/ops/settings.h"
+
+namespace convscope {
+
+/// What an operation sees while it adds its nodes to a plan.
+class StepContext {
+public:
+    StepContext(Plan& plan, const Experiment& experiment, const Settings& values);
+
+    const Step& step;
+    const Settings& settings;
+
+    DType type() const { return plan_.type; }
+    /// The node that this step reads.
+    int input();
+    Shape shapeOf(int node) const { return plan_.nodes[node].shape; }
+    /// The node for a Tensor or Operand setting. A generator without a shape gets `usualShape`.
+    int operand(const QString& key, const Shape& usualShape);
+    /// `source` must describe its values, and `variant` whatever else its `make` does to them.
+    int addConstant(const Source& source, const QString& variant = {});
+    int add(const Problem& problem, Shape shape, std::vector<int> inputs);
+
+private:
+    std::optional<int> resultNamed(const QString& name) const;
+
+    Plan& plan_;
+    const Experiment& experiment_;
+    int index_;
+    size_t firstNode_;
+};
+
+/// An operation is data: its settings, and a rule that checks shapes and states the problems to solve.
+struct Operation {
+    QString name;
+    QString group;
+    QString summary;
+    SettingsTable settings;
+    /// Returns the result's node.
+    std::function<int(StepContext&)> build;
+};
+
+/// In menu order. Each table ends with `from` and `as`.
+const std::vector<Operation>& operations();
+const Operation* findOperation(const QString& name);
+
+// The parts of that list.
+Operation inputStep();
+Operation convOperation();
+Operation matmulOperation();
+std::vector<Operation> unaryOperations();
+std::vector<Operation> binaryOperations();
+std::vector<Operation> reducingOperations();
+
+} // namespace convscope

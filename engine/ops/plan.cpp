@@ -1,0 +1,39 @@
+#include "engine/ops/plan.h"
+
+#include "engine/core/error.h"
+#include "engine/ops/operation.h"
+
+namespace convscope {
+
+Plan makePlan(const Experiment& experiment) {
+    if (experiment.steps.empty()) fail(QObject::tr("There is no input."));
+    Plan plan{experiment.effectiveType()};
+    for (const Step& step : experiment.steps) {
+        const QString what =
+            step.isInput() && step.sources.size() == 1 ? step.sources[0].text : step.operation;
+        plan.titles.push_back(fill(QObject::tr("Step %1 (%2)"), plan.results.size() + 1, what));
+        try {
+            const Operation* operation = findOperation(step.operation);
+            if (operation == nullptr) fail(QObject::tr("There is no such operation."));
+            const Settings settings(operation->settings, step.settings);
+            StepContext context(plan, experiment, settings);
+            plan.results.push_back(operation->build(context));
+        } catch (const Error& error) {
+            fail("%1: %2", plan.titles.back(), error.message());
+        }
+    }
+    return plan;
+}
+
+int64_t termCount(const Problem& problem) {
+    return std::visit([](const auto& kind) { return kind.terms(); }, problem);
+}
+
+double flopCount(const Problem& problem) {
+    const bool multiplies =
+        std::holds_alternative<ConvProblem>(problem) || std::holds_alternative<MatmulProblem>(problem);
+    const int64_t outputs = std::visit([](const auto& kind) { return kind.outputs(); }, problem);
+    return (multiplies ? 2.0 : 1.0) * static_cast<double>(outputs) * static_cast<double>(termCount(problem));
+}
+
+} // namespace convscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QByteArray>
+#include <functional>
+#include <variant>
+#include <vector>
+
+#include "engine/ops/experiment.h"
+#include "kernels/problem.h"
+
+namespace convscope {
+
+using Problem =
+    std::variant<ConvProblem, MatmulProblem, UnaryProblem, BinaryProblem, PoolProblem, ReduceProblem>;
+
+/// One tensor of a plan: made on the host, or computed by a kernel from earlier nodes.
+struct Node {
+    /// Nodes with equal keys have equal values, in any plan.
+    QByteArray key;
+    Shape shape;
+    int step = 0;
+    /// Set for a constant.
+    std::function<Tensor()> make;
+    Problem problem;
+    std::vector<int> inputs;
+
+    bool isConstant() const { return static_cast<bool>(make); }
+};
+
+/// An experiment with every setting parsed and every shape checked. Making one allocates no tensor.
+struct Plan {
+    DType type = DType::F32;
+    std::vector<Node> nodes;
+    /// For each step: the node that it yields, the node that it reads (or -1), and what messages call it.
+    std::vector<int> results;
+    std::vector<int> sources;
+    std::vector<QString> titles;
+
+    const Node& resultOf(int step) const { return nodes[results[step]]; }
+};
+
+/// Throws an Error that names the step, the cause and the shapes.
+Plan makePlan(const Experiment& experiment);
+
+/// Multiplications and additions that the textbook method needs.
+double flopCount(const Problem& problem);
+/// How many values are summed for one output.
+int64_t termCount(const Problem& problem);
+
+} // namespace convscope

@@ -1,0 +1,74 @@
+#include "engine/run/evaluate.h"
+
+#include <map>
+
+#include "engine/core/error.h"
+
+namespace convscope {
+
+Tensor constantOn(Device& device, const Node& node, Cache& cache) {
+    Tensor tensor = cache.find(node.key, device);
+    if (tensor.isNull()) {
+        tensor = &device == &hostDevice() ? node.make() : constantOn(hostDevice(), node, cache).on(device);
+        cache.keep(node.key, tensor);
+    }
+    return tensor;
+}
+
+void checkFitsHost(const Plan& plan, const Cache& cache) {
+    const Backend cpu = openBackend("cpu", 0);
+    const int64_t room = hostDevice().freeBytes() + cache.bytesOn(hostDevice());
+    for (const int result : plan.results)
+        checkMemory(plan, result, schedule(plan, result, cpu), hostDevice(), room);
+}
+
+Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress) {
+    Device& device = plan.nodes[target].isConstant() ? hostDevice() : *backend.device;
+    const auto keyOf = [&](int node) { return plan.nodes[node].key + backend.name.toUtf8(); };
+    std::map<int, Tensor> values;
+    const std::vector<Stage> stages = schedule(plan, target, backend, [&](int node) {
+        const Tensor cached = cache.find(keyOf(node), device);
+        if (!cached.isNull()) values[node] = cached;
+        return !cached.isNull();
+    });
+    if (values.contains(target)) return {values[target]};
+
+    const int64_t cachedBytes = cache.bytesOn(device);
+    const int64_t freeBytes = device.freeBytes();
+    if (failureOf([&] { checkMemory(plan, target, stages, device, freeBytes); })) {
+        checkMemory(plan, target, stages, device, freeBytes + cachedBytes);
+        cache.clear(device);
+    }
+    if (stages.empty()) return {constantOn(device, plan.nodes[target], cache)};
+
+    Evaluation evaluation;
+    for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
+        std::vector<Tensor> inputs;
+        for (const int input : stage->inputs) {
+            inputs.push_back(values.contains(input) ? values[input]
+                                                    : constantOn(device, plan.nodes[input], cache));
+        }
+        stopIfCancelled(progress);
+        evaluation.seconds += wallTime([&] {
+            const BoundStage bound(plan, *stage, inputs);
+            bound.run(progress);
+            device.finish();
+            values[stage->node] = bound.output();
+            evaluation.stages.push_back(bound.report());
+        });
+        stopIfCancelled(progress);
+        cache.keep(keyOf(stage->node), values[stage->node]);
+        for (size_t index = 0; index < inputs.size(); ++index) {
+            const int input = stage->inputs[index];
+            if (isReadBy(input, {stage + 1, stages.end()})) {
+                values[input] = inputs[index];
+            } else {
+                values.erase(input);
+            }
+        }
+    }
+    evaluation.tensor = values[target];
+    return evaluation;
+}
+
+} // namespace convscope

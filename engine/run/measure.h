@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/run/evaluate.h"
+#include "engine/run/verify.h"
+
+namespace convscope {
+
+/// Repeated timings of one thing, in seconds.
+struct Samples {
+    double median = 0;
+    double lowerQuartile = 0;
+    double upperQuartile = 0;
+    int count = 0;
+
+    static Samples of(std::vector<double> seconds);
+    /// The distance between the quartiles, relative to the median.
+    double spread() const { return median > 0 ? (upperQuartile - lowerQuartile) / median : 0; }
+};
+
+struct Measurement {
+    QString backend;
+    QString device;
+    /// If it failed, nothing was timed.
+    Verdict verdict;
+    std::vector<StageReport> stages;
+    /// All work from inputs on the device to the result there.
+    Samples compute;
+    /// Both are empty on the CPU.
+    Samples upload;
+    Samples download;
+    /// With allocation, the loading of kernels and any search for an algorithm.
+    double firstRunSeconds = 0;
+    double flops = 0;
+
+    double totalSeconds() const { return upload.median + compute.median + download.median; }
+};
+
+/// Runs the stages afresh, checks each against the reference, and only then times them, for about `seconds`.
+/// `cache` gives the inputs only. Throws Cancelled if it is stopped.
+Measurement measure(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress,
+                    double seconds);
+
+} // namespace convscope
