@@ -15,6 +15,7 @@ constexpr int64_t archiveMembers = 100'000;
 constexpr int64_t archiveMemberBytes = 8'000'000'000;
 constexpr int64_t textBytes = 256'000'000;
 constexpr int64_t textCells = 50'000'000;
+constexpr int64_t textHeadings = 100;
 constexpr int64_t textNesting = 8;
 
 } // namespace convscope::io::limit

@@ -20,8 +20,10 @@ char16_t plainCharacter(char16_t character, char16_t next) {
         case u'\u001A': // the end of a DOS file
         case u'\u200B': // zero-width space
         case u'\uFEFF': return u' ';
-        default: return character > u'~' && QChar::isSpace(character) ? u' ' : character;
+        default: break;
     }
+    if (character >= u'！' && character <= u'～') return character - u'！' + u'!'; // full-width ASCII
+    return character > u'~' && QChar::isSpace(character) ? u' ' : character;
 }
 
 /// The length of the comment that starts `rest`, or 0.
@@ -32,7 +34,8 @@ qsizetype commentLength(QStringView rest, bool startsLine, bool afterBlank) {
     };
     if (rest.startsWith(u"/*") && (afterBlank || startsLine)) return through(u"*/", 2);
     if (rest.startsWith(u"//")) return through(u"\n", 0);
-    if (rest.front() == u'/') return 0;
+    if (rest.startsWith(u"```") && startsLine) return through(u"\n", 0); // a Markdown fence
+    if (rest.front() == u'/' || rest.front() == u'`') return 0;
 
     // "#N/A" and a lone "#" are cells, and "50 %" is a number.
     constexpr qsizetype longestCell = 20;
@@ -53,7 +56,7 @@ void blankComments(QString& text) {
     bool startsLine = true;
     for (qsizetype at = 0; at < text.size(); ++at) {
         const QChar character = characters[at];
-        if (character == u'#' || character == u'%' || character == u'/') {
+        if (character == u'#' || character == u'%' || character == u'/' || character == u'`') {
             const bool afterBlank = at > 0 && QStringView(u" \t,{").contains(characters[at - 1]);
             const qsizetype length = commentLength(QStringView(text).sliced(at), startsLine, afterBlank);
             std::replace_if(

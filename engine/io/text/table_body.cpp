@@ -2,6 +2,7 @@
 
 #include <QRegularExpression>
 
+#include "engine/io/file_limits.h"
 #include "engine/io/text/number.h"
 
 namespace convscope::io {
@@ -107,7 +108,10 @@ TableBody findTableBody(const TextSource& source, const CellGrid& grid) {
     const CellRows all = grid.rows();
     TableBody body{.rows = all};
     const auto skipRow = [&] { body.rows = body.rows.subspan(1); };
-    while (body.rows.size() > 1 && isHeading(body.rows.front(), all.back())) skipRow();
+    for (int64_t left = limit::textHeadings; left > 0 && body.rows.size() > 1; --left) {
+        if (!isHeading(body.rows.front(), all.back())) break;
+        skipRow();
+    }
     if (all.empty() || (all.size() > 1 && body.rows.size() == 1 && isHeading(all.back(), all.back()))) {
         fail(QObject::tr("It holds no matrix of numbers."));
     }
@@ -128,8 +132,14 @@ TableBody findTableBody(const TextSource& source, const CellGrid& grid) {
 
     const CellRows headings = all.first(all.size() - body.rows.size());
     const size_t width = body.rows.front().size();
-    const bool hasHeader = !headings.empty() && headings.back().size() == width && width > margin + 1;
-    hasIndex |= (hasHeader && namesIndex(headings.back()[margin])) ||
+    const auto isHeader = [&](CellRow row) { return row.size() >= width && width > margin + 1; };
+    const auto headsIndex = [&](CellRow row) {
+        return isHeader(row) && firstFilled(row) <= margin + 1 && namesIndex(row[margin]) &&
+               // Among blanks, a title such as "Row sums" has cells too.
+               (grid.delimiter() != u' ' || columnCounts(body.rows, margin));
+    };
+    const bool hasHeader = std::any_of(headings.begin(), headings.end(), isHeader);
+    hasIndex |= std::any_of(headings.begin(), headings.end(), headsIndex) ||
                 (!headings.empty() && lacksIndexCell(headings.back(), body.rows, source, grid.delimiter())) ||
                 ((hasHeader || body.rows.size() > 1) && columnIsLabels(body.rows, margin));
     body.firstColumn = margin + (hasIndex ? 1 : 0);
