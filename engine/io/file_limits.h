@@ -7,6 +7,7 @@ namespace convscope::io::limit {
 
 constexpr int64_t pixels = 500'000'000;
 constexpr int64_t pictureFileBytes = 4'000'000'000;
+constexpr int64_t resizedSide = 1'000'000;
 constexpr int64_t batchPictures = 10'000;
 constexpr int64_t axes = 32;
 constexpr int64_t npyHeaderBytes = 1'000'000;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/core/error.h"
+#include "engine/io/file_limits.h"
 
 namespace convscope::io {
 namespace {
@@ -20,8 +21,9 @@ void planColorAndSize(ReadPlan& plan, const ReadOptions& options) {
     if (!options.resize) return;
     plan.height = options.resize->height;
     plan.width = options.resize->width;
-    if (plan.height < 1 || plan.width < 1) {
-        fail(QObject::tr("It cannot be resized to %1."), Shape{plan.height, plan.width});
+    if (std::min(plan.height, plan.width) < 1 || std::max(plan.height, plan.width) > limit::resizedSide) {
+        fail(QObject::tr("It cannot be resized to %1. Each side must be from 1 to %2."),
+             Shape{plan.height, plan.width}, limit::resizedSide);
     }
 }
 

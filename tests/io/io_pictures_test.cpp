@@ -146,7 +146,7 @@ private slots:
         VERIFY_REFUSED(tensorOf(file, {.mean = {1, 2}}), "one for each channel (3)");
         VERIFY_REFUSED(tensorOf(file, {.deviation = {0}}), "cannot be 0");
         VERIFY_REFUSED(tensorOf(file, {.resize = {{0, 4}}}), "cannot be resized");
-        VERIFY_REFUSED(tensorOf(file, {.resize = {{1'000'000'000, 1'000'000'000}}}), "No room");
+        VERIFY_REFUSED(tensorOf(file, {.resize = {{1'000'000, 1'000'000}}}), "No room");
     }
 
     void resizesAsPyTorchDoes() {

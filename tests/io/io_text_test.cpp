@@ -35,7 +35,7 @@ constexpr TextCase readable[] = {
     {"german thousands", "1.234,5;1.000\n0,125;2", "2×2: 1234.5 1000 0.125 2"},
     {"three decimals", "1,250;2,500", "1×2: 1.25 2.5"},
     {"french thousands", "1\u00A0234,5;2\u202F000", "1×2: 1234.5 2000"},
-    {"english thousands", "\"1,234.5\",\"2,000\"", "1×2: 1234.5 2000"},
+    {"english thousands", R"("1,234.5","2,000")", "1×2: 1234.5 2000"},
     {"empty rows and margin", ";;\n;1,5;-2\n;;\n;3;4;;\n", square},
     {"titles", "My 3 x 3 kernel\nExported,2024-01-05,by me\n\n1.5,-2\n3,4", square},
     {"title with a number", "Kernel 2\n1.5,-2\n3,4", square},
@@ -182,6 +182,7 @@ private slots:
     void saysWhatItLeftOut() {
         QVERIFY(assetFromText("a,b\n1,2", "text")->note.contains("line 2"));
         QVERIFY(assetFromText(",a,b\n0,1,2", "text")->note.contains("index"));
+        QVERIFY(assetFromText("0,1,2\n3,4,5", "text")->note.contains("first row was read as values"));
         QVERIFY(assetFromText("1,2", "text")->note.isEmpty());
     }
 

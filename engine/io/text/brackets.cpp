@@ -51,7 +51,7 @@ public:
         }
         if (rest_.isEmpty()) source_.failAt(opener, QObject::tr("this bracket is never closed."));
         if (const QStringView closer = take(1); closers.indexOf(closer) != openers.indexOf(opener)) {
-            source_.failAt(closer, QObject::tr("\"%1\" does not close \"%2\"."), excerptOf(closer),
+            source_.failAt(closer, QObject::tr(R"("%1" does not close "%2".)"), excerptOf(closer),
                            excerptOf(opener));
         }
         if (list.rows.empty()) source_.failAt(opener, QObject::tr("these brackets are empty."));

@@ -11,7 +11,9 @@ struct Dialect {
     /// A semicolon in "1 0 -1; 2 0 -2".
     char16_t otherRowEnd = u'\n';
 
-    auto operator<=>(const Dialect&) const = default;
+    bool operator<(const Dialect& other) const {
+        return std::tie(delimiter, otherRowEnd) < std::tie(other.delimiter, other.otherRowEnd);
+    }
 };
 
 /// Nothing if the line is one cell.

@@ -148,6 +148,9 @@ TableBody findTableBody(const TextSource& source, const CellGrid& grid) {
         body.notes << fill(QObject::tr("The values start on line %1; what is above was taken as headings."),
                            source.lineOf(body.rows.front().front()));
     }
+    if (headings.empty() && body.rows.size() > 1 && width > 2 && countsFrom(0, top)) {
+        body.notes << QObject::tr("The first row was read as values. If it numbers the columns, remove it.");
+    }
     if (hasIndex) {
         body.notes << QObject::tr("The first column was taken as an index.");
     } else if (hasHeader && body.rows.size() > 2 && columnCounts(body.rows, margin)) {
