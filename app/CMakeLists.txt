@@ -3,3 +3,7 @@ add_executable(convscope-cli cli_main.cpp
 target_link_libraries(convscope-cli PRIVATE convscope_engine)
 target_compile_definitions(convscope-cli PRIVATE CONVSCOPE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(convscope-cli PRIVATE <QCommandLineParser> <QJsonArray> <QJsonObject> <QObject> <functional>)
+
+add_executable(convscope WIN32 window_main.cpp)
+target_link_libraries(convscope PRIVATE convscope_ui)
+target_compile_definitions(convscope PRIVATE CONVSCOPE_VERSION="${PROJECT_VERSION}")

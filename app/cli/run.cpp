@@ -1,9 +1,9 @@
 #include "app/cli/commands.h"
 #include "engine/core/error.h"
+#include "engine/inspect/statistics.h"
 #include "engine/io/read_options.h"
 #include "engine/io/write.h"
 #include "engine/run/evaluate.h"
-#include "engine/run/statistics.h"
 #include "engine/run/verify.h"
 
 namespace convscope::cli {

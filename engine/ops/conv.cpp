@@ -1,101 +1,10 @@
-#include <cstring>
-
 #include "engine/core/error.h"
+#include "engine/ops/conv_weights.h"
 #include "engine/ops/operation.h"
 #include "engine/ops/shapes.h"
 
 namespace convscope {
 namespace {
-
-enum class WeightLayout { Oihw, Hwio, Iohw };
-
-/// Weights as the kernels take them: K×(C/groups)×R×S, already flipped.
-struct Bank {
-    Source source;
-    int groups;
-    /// How many times the given filters repeat, once for each channel.
-    int repeats;
-};
-
-Source permutedSource(Source source, const std::vector<int>& order) {
-    Shape shape;
-    for (const int axis : order) shape.push_back(source.shape[axis]);
-    return {shape,
-            [source, order](DType type) { return source.make(type).reshaped(source.shape).permuted(order); },
-            source.identity};
-}
-
-Source inFilterOrder(const Source& given, WeightLayout layout) {
-    const size_t rank = given.shape.size();
-    if (rank > 4) fail(QObject::tr("The weights are %1, but may have at most four axes."), given.shape);
-    if (layout == WeightLayout::Hwio && rank == 4) return permutedSource(given, {3, 2, 0, 1});
-    if (layout == WeightLayout::Hwio && rank == 3) return permutedSource(given, {2, 0, 1});
-    if (layout == WeightLayout::Iohw && rank == 4) return permutedSource(given, {1, 0, 2, 3});
-    return given;
-}
-
-Source repeatedAndFlipped(const Source& source, int repeats, bool flip) {
-    if (repeats == 1 && !flip) return source;
-    Shape shape = source.shape;
-    shape[0] *= repeats;
-    const auto make = [=](DType type) {
-        const Tensor given = source.make(type);
-        const int64_t area = shape[2] * shape[3];
-        return generated(shape,
-                         [&](int64_t index) {
-                             const int64_t at = index % given.count();
-                             return given.at(flip ? at - at % area + (area - 1 - at % area) : at);
-                         })
-            .make(type);
-    };
-    return {shape, make, source.identity};
-}
-
-[[noreturn]] void failOnChannels(const Shape& input, const Shape& given, const Shape& bank, int channels,
-                                 int groups) {
-    QString hint;
-    if (given.size() == 4 && given[2] * groups == channels)
-        hint = QObject::tr(" If they are H×W×in×out, set layout=hwio.");
-    else if (bank[1] == 1)
-        hint = QObject::tr(" Read the input with color=gray, or set groups=each to filter each channel.");
-    else if (input.size() >= 3 && input.back() == bank[1] * groups)
-        hint = QObject::tr(" If its channels come last, read it with layout=hwc.");
-    fail(QObject::tr("The input %1 has %2 channel(s), but the weights %3 expect %4.%5"), input, channels,
-         given, bank[1] * groups, hint);
-}
-
-Bank bankOf(const Settings& settings, const Shape& input) {
-    const int channels = Images::of(input).channels;
-    bool each = settings.text("groups") == "each";
-    int groups = each ? channels : settings.integer("groups");
-    if (channels % groups != 0) {
-        fail(QObject::tr("groups=%1 does not divide the %2 channel(s) of the input %3."), groups, channels,
-             input);
-    }
-    const Value weights = settings.required("weights");
-    const Source given = sourceOf(weights, {channels / groups, {3, 3}});
-    const std::optional<PresetCall> preset = weights.asset ? std::nullopt : PresetCall::parse(weights.text);
-    const bool alreadyInOrder = preset && preset->preset->kind == Preset::Kind::Filter;
-    const auto layout = settings.choice<WeightLayout>("layout");
-    Source bank = inFilterOrder(given, alreadyInOrder ? WeightLayout::Oihw : layout);
-
-    // Two axes are one filter for each channel. Three are one filter over all channels if that fits, else a
-    // bank.
-    if (bank.shape.size() <= 2) {
-        each = true;
-        groups = channels;
-    } else if (bank.shape.size() == 3 && bank.shape[0] != channels / groups) {
-        bank.shape.insert(bank.shape.begin() + 1, 1);
-    }
-    bank.shape = withRank(bank.shape, 4);
-    if (bank.shape[1] * groups != channels) failOnChannels(input, given.shape, bank.shape, channels, groups);
-    const int repeats = each ? channels : 1;
-    if (bank.shape[0] * repeats % groups != 0) {
-        fail(QObject::tr("groups=%1 does not divide the %2 filter(s) of the weights %3."), groups,
-             bank.shape[0], given.shape);
-    }
-    return {repeatedAndFlipped(bank, repeats, settings.flag("flip")), groups, repeats};
-}
 
 /// Adds the bias's node, and sets how the epilogue walks it.
 int addBias(StepContext& context, ConvProblem& conv, int repeats) {
@@ -128,8 +37,9 @@ int buildConv(StepContext& context) {
     const int input = context.input();
     const Shape inputShape = context.shapeOf(input);
     const Images images = Images::of(inputShape);
-    const Bank bank = bankOf(settings, inputShape);
-    const Shape& weights = bank.source.shape;
+    const ConvWeights bank = ConvWeights::of(settings, inputShape);
+    const Source filters = repeatedAndFlipped(bank.filters, bank.repeats(), settings.flag("flip"));
+    const Shape& weights = filters.shape;
     checkedSize(elementCount({weights[1], weights[2], weights[3]}));
 
     const Sliding sliding = Sliding::of(images,
@@ -146,9 +56,9 @@ int buildConv(StepContext& context) {
                      settings.choice<Border>("border"),
                      {.scale = settings.number("scale")}};
 
-    const QString variant = fill("%1 %2 %3", settings.text("layout"), settings.text("flip"), bank.repeats);
-    std::vector<int> inputs{input, context.addConstant(bank.source, variant)};
-    if (settings.has("bias")) inputs.push_back(addBias(context, conv, bank.repeats));
+    const QString variant = fill("%1 %2 %3", settings.text("layout"), settings.text("flip"), bank.repeats());
+    std::vector<int> inputs{input, context.addConstant(filters, variant)};
+    if (settings.has("bias")) inputs.push_back(addBias(context, conv, bank.repeats()));
 
     // The result has the input's axes, and more only where it needs them.
     Shape shape{conv.batch, conv.filters, conv.y.output, conv.x.output};

@@ -49,6 +49,7 @@ struct Experiment {
     std::vector<Step> steps;
     /// If unset, f32 unless the first input is stored as f64.
     std::optional<DType> type;
+    QString notes;
 
     DType effectiveType() const {
         if (type) return *type;

@@ -62,7 +62,7 @@ Setting filtersSetting(const QString& fallback) {
     return {"filters",
             Setting::Kind::Integer,
             fallback,
-            QObject::tr("Filters"),
+            QObject::tr("Count"),
             QObject::tr("How many filters, and so how many maps."),
             {},
             1,

@@ -12,6 +12,7 @@ Plan makePlan(const Experiment& experiment) {
         const QString what =
             step.isInput() && step.sources.size() == 1 ? step.sources[0].text : step.operation;
         plan.titles.push_back(fill(QObject::tr("Step %1 (%2)"), plan.results.size() + 1, what));
+        plan.operations.push_back(step.operation);
         try {
             const Operation* operation = findOperation(step.operation);
             if (operation == nullptr) fail(QObject::tr("There is no such operation."));

@@ -31,10 +31,12 @@ struct Node {
 struct Plan {
     DType type = DType::F32;
     std::vector<Node> nodes;
-    /// For each step: the node that it yields, the node that it reads (or -1), and what messages call it.
+    /// For each step: the node that it yields, the node that it reads (or -1), what messages call it, and its
+    /// operation.
     std::vector<int> results;
     std::vector<int> sources;
     std::vector<QString> titles;
+    std::vector<QString> operations;
 
     const Node& resultOf(int step) const { return nodes[results[step]]; }
 };

@@ -45,10 +45,6 @@ std::vector<Step> withBatchesJoined(const std::vector<Step>& steps) {
     return joined;
 }
 
-QString wordFor(const Value& value) {
-    return value.asset && !value.asset->reference.isEmpty() ? value.asset->reference : value.text;
-}
-
 } // namespace
 
 std::vector<Step> parseSteps(const QStringList& words) {
@@ -79,10 +75,10 @@ QStringList stepWords(const std::vector<Step>& steps) {
     QStringList words;
     for (const Step& step : steps) {
         if (!step.isInput()) words << step.operation;
-        for (const Value& source : step.sources) words << wordFor(source);
+        for (const Value& source : step.sources) words << source.text;
         for (const Setting& setting : findOperation(step.operation)->settings) {
             if (step.settings.contains(setting.key))
-                words << setting.key + u'=' + wordFor(step.value(setting.key));
+                words << setting.key + u'=' + step.value(setting.key).text;
         }
     }
     return words;

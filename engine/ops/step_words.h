@@ -10,7 +10,7 @@ namespace convscope {
 /// name. Inputs in a row make a batch, unless `as=` tells them apart.
 std::vector<Step> parseSteps(const QStringList& words);
 
-/// The words that `parseSteps` reads back as these steps, provided that every tensor came from a file.
+/// The steps as a command line would give them, with files by name alone.
 QStringList stepWords(const std::vector<Step>& steps);
 
 } // namespace convscope

@@ -1,4 +1,4 @@
-#include "engine/run/statistics.h"
+#include "engine/inspect/statistics.h"
 
 #include <algorithm>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "engine/run/summary.h"
+#include "engine/inspect/summary.h"
 
 #include "engine/gpu/gpus.h"
 #include "engine/ops/shapes.h"

@@ -1,0 +1,157 @@
+#include "ui/model/edits.h"
+
+#include "engine/core/error.h"
+#include "engine/ops/operation.h"
+
+namespace convscope {
+namespace {
+
+std::optional<int> stepNamed(const Experiment& experiment, const QString& name) {
+    for (int step = 0; step < std::ssize(experiment.steps) && !name.isEmpty(); ++step) {
+        if (experiment.steps[step].name() == name) return step;
+    }
+    return std::nullopt;
+}
+
+bool refersTo(const Step& step, const char* key, const QString& name) {
+    return !name.isEmpty() && !step.value(key).asset && step.value(key).text == name;
+}
+
+bool isReadByName(const Experiment& experiment, const QString& name) {
+    return std::ranges::any_of(experiment.steps, [&](const Step& step) {
+        return refersTo(step, "from", name) || refersTo(step, "with", name);
+    });
+}
+
+void redirect(Experiment& experiment, const QString& from, const QString& to) {
+    for (Step& step : experiment.steps) {
+        for (const char* key : {"from", "with"}) {
+            if (refersTo(step, key, from)) step.settings[key] = to;
+        }
+    }
+}
+
+} // namespace
+
+SavedExperiment exampleExperiment() {
+    const Step photo{inputOperation, {}, {readAsset(":/samples/chelsea.png")}};
+    const Step edges{"conv", {{"weights", "gabor:filters=6,phase=90,sigma=1.5"}, {"border", "replicate"}}};
+    return {{{photo, edges, {"relu"}}}, {{"step", 1}}};
+}
+
+int sourceStep(const Experiment& experiment, int step) {
+    if (experiment.steps[step].isInput()) return -1;
+    const std::optional<int> named = stepNamed(experiment, experiment.steps[step].value("from").text);
+    return named && *named < step ? *named : step - 1;
+}
+
+int rootStep(const Experiment& experiment, int step) {
+    while (sourceStep(experiment, step) >= 0) step = sourceStep(experiment, step);
+    return step;
+}
+
+std::optional<int> nearestStep(const Experiment& experiment, int step, const QString& operation) {
+    for (int at = step; at >= 0; at = sourceStep(experiment, at)) {
+        if (experiment.steps[at].operation == operation) return at;
+    }
+    for (int at = 0; at < std::ssize(experiment.steps); ++at) {
+        if (experiment.steps[at].operation == operation) return at;
+    }
+    return std::nullopt;
+}
+
+bool keepsColours(const Experiment& experiment, const Plan& plan, int step) {
+    for (; step >= 0; step = sourceStep(experiment, step)) {
+        const Node& node = plan.resultOf(step);
+        const auto* conv = node.isConstant() ? nullptr : std::get_if<ConvProblem>(&node.problem);
+        if (withRank(node.shape, 3).end()[-3] != 3 || (conv != nullptr && conv->groups != 3)) return false;
+        const std::vector<Value>& sources = experiment.steps[step].sources;
+        if (!sources.empty()) return sources[0].asset && sources[0].asset->isPicture();
+    }
+    return false;
+}
+
+QString ensureNamed(Experiment& experiment, int step) {
+    Step& named = experiment.steps[step];
+    for (int number = 1; named.name().isEmpty(); ++number) {
+        const QString name = named.operation + toText(number);
+        if (!stepNamed(experiment, name)) named.settings["as"] = name;
+    }
+    return named.name();
+}
+
+Edit withStepAdded(Experiment experiment, int after, const QString& operation) {
+    Step step{operation};
+    if (operation == "conv") {
+        step.settings["weights"] = "gaussian";
+    } else if (operation == "matmul") {
+        step.settings["with"] = "normal";
+    } else if (findSetting(findOperation(operation)->settings, "with") != nullptr) {
+        step.settings["with"] = operation == "add" || operation == "sub" || operation == "hypot" ? "0" : "1";
+    }
+    experiment.steps.insert(experiment.steps.begin() + after + 1, step);
+    return {fill(QObject::tr("Add %1"), operation), experiment, after + 1};
+}
+
+Edit withInputAdded(Experiment experiment, const std::vector<Value>& sources) {
+    experiment.steps.push_back({inputOperation, {}, sources});
+    return {QObject::tr("Add as another input"), experiment, static_cast<int>(experiment.steps.size()) - 1};
+}
+
+Edit withInputReplaced(Experiment experiment, int step, const std::vector<Value>& sources) {
+    Step& input = experiment.steps[rootStep(experiment, step)];
+    // Read options suit the kind of file that they were set for.
+    const auto isPicture = [](const Value& source) { return source.asset && source.asset->isPicture(); };
+    if (isPicture(input.sources[0]) != isPicture(sources[0]) ||
+        (sources[0].asset && !isPicture(sources[0]))) {
+        std::erase_if(input.settings, [](const auto& setting) { return setting.first != "as"; });
+    }
+    input.sources = sources;
+    return {QObject::tr("Use as the input"), experiment, step, true};
+}
+
+Edit withStepRemoved(Experiment experiment, int step) {
+    const Step removed = experiment.steps[step];
+    if (const int source = sourceStep(experiment, step); source >= 0) {
+        const bool nextReadsIt =
+            step + 1 < std::ssize(experiment.steps) && sourceStep(experiment, step + 1) == step;
+        if (nextReadsIt && source != step - 1)
+            experiment.steps[step + 1].settings["from"] = ensureNamed(experiment, source);
+        if (isReadByName(experiment, removed.name()))
+            redirect(experiment, removed.name(), ensureNamed(experiment, source));
+    }
+    experiment.steps.erase(experiment.steps.begin() + step);
+    return {fill(QObject::tr("Remove %1"), removed.operation), experiment, std::max(step - 1, 0)};
+}
+
+Edit withStepMoved(Experiment experiment, int from, int to) {
+    const Step moved = experiment.steps[from];
+    experiment.steps.erase(experiment.steps.begin() + from);
+    experiment.steps.insert(experiment.steps.begin() + to, moved);
+    return {fill(QObject::tr("Move %1"), moved.operation), experiment, to};
+}
+
+Edit withSetting(Experiment experiment, int step, const QString& key, const Value& value) {
+    const QString oldName = experiment.steps[step].name();
+    if (value.text.isEmpty()) {
+        experiment.steps[step].settings.erase(key);
+    } else {
+        experiment.steps[step].settings[key] = value;
+    }
+    if (key == "as" && isReadByName(experiment, oldName))
+        redirect(experiment, oldName, ensureNamed(experiment, step));
+    return {fill(QObject::tr("Change %1"), key), experiment};
+}
+
+Edit withFileReloaded(Experiment experiment, const QString& reference, const AssetPtr& fresh) {
+    const auto replace = [&](Value& value) {
+        if (value.asset && value.asset->reference == reference) value = fresh;
+    };
+    for (Step& step : experiment.steps) {
+        std::ranges::for_each(step.sources, replace);
+        for (auto& setting : step.settings) replace(setting.second);
+    }
+    return {fill(QObject::tr("Reload %1"), fresh->name), experiment};
+}
+
+} // namespace convscope

@@ -1,0 +1,204 @@
+#include "ui/model/results.h"
+
+namespace convscope {
+namespace {
+
+using State = Results::Column::State;
+using Urgency = Worker::Urgency;
+
+constexpr int pauseMilliseconds = 300;
+constexpr double timingSeconds = 0.25;
+/// A back end that takes longer than this waits for a pause in the edits, rather than holding the others up.
+constexpr double liveSeconds = 0.008;
+
+QString timingTopic(const QString& backend) {
+    return "time " + backend;
+}
+
+} // namespace
+
+Results::Results(Document& document, Backends& backends) : document_(document), backends_(backends) {
+    pause_.setSingleShot(true);
+    connect(&pause_, &QTimer::timeout, this, [this] {
+        for (const QString& backend : active()) time(backend);
+    });
+    connect(&document, &Document::changed, this, &Results::refresh);
+    connect(&backends, &Backends::changed, this, &Results::refresh);
+    refresh();
+}
+
+const Results::Column& Results::column(const QString& backend) const {
+    static const Column none;
+    return columns_.contains(backend) ? columns_.at(backend) : none;
+}
+
+std::optional<float> Results::fractionOf(const QString& backend) {
+    return engine_.fractionOf(this, column(backend).state == State::Timing ? timingTopic(backend) : backend);
+}
+
+QStringList Results::active() const {
+    // The leader first, and the naive ones last.
+    QStringList names = QStringList{backends_.primary(), "cpu"} + backends_.shown();
+    names.removeDuplicates();
+    std::stable_partition(names.begin(), names.end(),
+                          [](const QString& name) { return !name.endsWith("-naive"); });
+    return names;
+}
+
+int Results::inputStep() const {
+    const int source = sourceStep(document_.experiment(), document_.selected());
+    return showsStepInput_ && source >= 0 ? source : rootStep(document_.experiment(), document_.selected());
+}
+
+void Results::showStepInput(bool stepInput) {
+    showsStepInput_ = stepInput;
+    fetchInput();
+}
+
+void Results::refresh() {
+    const QStringList names = active();
+    std::erase_if(columns_, [&](const auto& entry) {
+        if (names.contains(entry.first)) return false;
+        engine_.cancel(this, entry.first);
+        engine_.cancel(this, timingTopic(entry.first));
+        return true;
+    });
+    const QByteArray result = document_.plan()->resultOf(document_.selected()).key;
+    for (const QString& backend : names) {
+        Column& entry = columns_[backend];
+        const QByteArray key = result + QByteArray::number(backendInfo(backend).onGpu ? backends_.gpu() : 0);
+        if (std::exchange(entry.key, key) != key) compute(backend, backend == names[0]);
+    }
+    fetchInput();
+    fetchDerivation();
+}
+
+Worker::Failed Results::failing(const QString& backend) {
+    return [this, backend, key = column(backend).key](const QString& failure) {
+        if (column(backend).key != key) return;
+        Column& entry = columns_[backend];
+        if (entry.state == State::Computing) entry.maps = nullptr;
+        entry.state = State::Failed;
+        entry.failure = failure;
+        emit columnChanged(backend);
+    };
+}
+
+void Results::compute(const QString& backend, bool leads) {
+    Column& entry = columns_[backend];
+    entry.state = State::Computing;
+    entry.measurement.reset();
+    engine_.cancel(this, timingTopic(backend));
+    pause_.start(pauseMilliseconds);
+    emit columnChanged(backend);
+
+    struct Outcome {
+        MapsPtr maps;
+        double seconds;
+        bool ranInFull;
+    };
+    const auto work = [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
+                       backend, gpu = backends_.gpu()](Progress& progress) {
+        const Backend opened = openBackend(backend, gpu, *plan);
+        const Evaluation evaluation = evaluate(*plan, plan->results[step], opened, *cache, progress);
+        return Outcome{Maps::of(evaluation.tensor), evaluation.seconds,
+                       evaluation.stages.size() == schedule(*plan, plan->results[step], opened).size()};
+    };
+    const auto done = [this, backend, key = entry.key](const Outcome& outcome) {
+        if (!columns_.contains(backend)) return;
+        Column& finished = columns_[backend];
+        finished.maps = outcome.maps;
+        if (outcome.seconds > 0) finished.seconds = outcome.seconds;
+        finished.ranInFull = outcome.ranInFull;
+        if (finished.key == key)
+            finished.state = document_.selectedStep().isInput() ? State::Done : State::Timing;
+        if (backend == backends_.primary() || column(backends_.primary()).state == State::Failed) {
+            leading_ = outcome.maps;
+            emit leadingChanged();
+        }
+        emit columnChanged(backend);
+        if (!pause_.isActive()) time(backend);
+    };
+    const bool keepsUp = entry.seconds > 0 && entry.seconds < liveSeconds;
+    engine_.request(this, backend, leads || keepsUp ? Urgency::Now : Urgency::Idle, work, done,
+                    failing(backend));
+}
+
+void Results::time(const QString& backend) {
+    if (column(backend).state != State::Timing) return;
+    const auto work = [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
+                       backend, gpu = backends_.gpu()](Progress& progress) {
+        return measure(*plan, plan->results[step], openBackend(backend, gpu, *plan), *cache, progress,
+                       timingSeconds);
+    };
+    const auto done = [this, backend, key = column(backend).key](const Measurement& measurement) {
+        if (column(backend).key != key) return;
+        Column& entry = columns_[backend];
+        entry.state = State::Done;
+        entry.measurement = measurement;
+        if (entry.ranInFull)
+            entry.measurement->firstRunSeconds = entry.seconds; // the one that drew the maps came first
+        for (const QString& each : active()) emit columnChanged(each); // speed-ups depend on it
+    };
+    engine_.request(this, timingTopic(backend), Urgency::Idle, work, done, failing(backend));
+}
+
+void Results::fetchInput() {
+    const int node = document_.plan()->results[inputStep()];
+    const QByteArray key = document_.plan()->nodes[node].key;
+    if (std::exchange(inputKey_, key) == key) return;
+    engine_.request(
+        this, "input", Urgency::Now,
+        [plan = document_.plan(), node, cache = document_.cache(), backend = backends_.primary(),
+         gpu = backends_.gpu()](Progress& progress) {
+            return Maps::of(evaluate(*plan, node, openBackend(backend, gpu), *cache, progress).tensor);
+        },
+        [this](const MapsPtr& maps) {
+            inputMaps_ = maps;
+            emit inputChanged();
+        },
+        [this](const QString& /*failure*/) { // the columns need the same tensor, and report it
+            inputMaps_ = nullptr;
+            emit inputChanged();
+        });
+}
+
+void Results::fetchDerivation() {
+    derivation_ = nullptr;
+    engine_.request(
+        this, "derivation", Urgency::Now,
+        [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
+         backend = backends_.primary(), gpu = backends_.gpu()](Progress& progress) {
+            return std::make_shared<const Derivation>(
+                Derivation::of(plan, plan->results[step], openBackend(backend, gpu), *cache, progress));
+        },
+        [this, step = document_.selected()](const std::shared_ptr<const Derivation>& derivation) {
+            if (derivation->plan != document_.plan() || step != document_.selected()) return;
+            derivation_ = derivation;
+            emit derivationChanged();
+        });
+}
+
+bool Results::isBusy() const {
+    return std::ranges::any_of(columns_, [](const auto& entry) { return entry.second.isBusy(); });
+}
+
+void Results::stop() {
+    for (const char* topic : {"input", "derivation"}) engine_.cancel(this, topic);
+    inputKey_.clear();
+    for (auto& [backend, entry] : columns_) {
+        if (!entry.isBusy()) continue;
+        engine_.cancel(this, backend);
+        engine_.cancel(this, timingTopic(backend));
+        if (entry.state == State::Computing) entry.maps = nullptr;
+        entry.state = State::Stopped;
+        emit columnChanged(backend);
+    }
+}
+
+void Results::restart() {
+    for (auto& entry : columns_) entry.second.key.clear();
+    refresh();
+}
+
+} // namespace convscope

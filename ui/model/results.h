@@ -1,0 +1,85 @@
+#pragma once
+
+#include <QTimer>
+
+#include "engine/inspect/derivation.h"
+#include "engine/run/measure.h"
+#include "ui/model/backends.h"
+#include "ui/model/document.h"
+#include "ui/model/maps.h"
+
+namespace convscope {
+
+/// Keeps the selected step computed on each back end that is shown, and timed once the user pauses.
+class Results : public QObject {
+    Q_OBJECT
+
+public:
+    struct Column {
+        enum class State { Computing, Timing, Done, Stopped, Failed };
+
+        State state = State::Computing;
+        /// While it is computing, these are of an earlier edit.
+        MapsPtr maps;
+        std::optional<Measurement> measurement;
+        QString failure;
+        /// Of the latest run that computed anything, and whether that was all the steps.
+        double seconds = 0;
+        bool ranInFull = false;
+        /// What is being computed or shown.
+        QByteArray key;
+
+        bool isBusy() const { return state == State::Computing || state == State::Timing; }
+    };
+
+    Results(Document& document, Backends& backends);
+
+    /// `cpu` has one even when it is not shown, since speed-ups are relative to it.
+    const Column& column(const QString& backend) const;
+    std::optional<float> fractionOf(const QString& backend);
+    /// The most recent maps from the fastest back end. All panes take their colour scale from these.
+    const MapsPtr& leading() const { return leading_; }
+
+    /// The left-hand pane's: the first image, or else what the selected step reads.
+    const MapsPtr& inputMaps() const { return inputMaps_; }
+    int inputStep() const;
+    void showStepInput(bool stepInput);
+    /// Of the selected step. Null while it is being brought up to date.
+    const std::shared_ptr<const Derivation>& derivation() const { return derivation_; }
+
+    bool isBusy() const;
+    void stop();
+    /// Computes whatever was stopped, and times everything again.
+    void restart();
+
+    /// For work that needs a back end: they take turns on one thread.
+    Worker& engine() { return engine_; }
+
+signals:
+    void columnChanged(const QString& backend);
+    void leadingChanged();
+    void inputChanged();
+    void derivationChanged();
+
+private:
+    QStringList active() const;
+    void refresh();
+    void compute(const QString& backend, bool leads);
+    void fetchInput();
+    void fetchDerivation();
+    void time(const QString& backend);
+    Worker::Failed failing(const QString& backend);
+
+    Document& document_;
+    Backends& backends_;
+    std::map<QString, Column> columns_;
+    MapsPtr leading_;
+    MapsPtr inputMaps_;
+    QByteArray inputKey_;
+    bool showsStepInput_ = false;
+    std::shared_ptr<const Derivation> derivation_;
+    QTimer pause_;
+    Worker engine_;
+};
+
+} // namespace convscope

@@ -1,0 +1,114 @@
+#include "ui/panels/timings_panel.h"
+
+#include <QHeaderView>
+
+#include "ui/view/theme.h"
+#include "ui/view/widgets.h"
+
+namespace convscope {
+
+TimingsPanel::TimingsPanel(Workbench& bench) : bench_(bench) {
+    const QStringList headings{tr("Compute"), tr("Upload"), tr("Download"), tr("First run"), tr("Method")};
+    const QStringList tips{tr("The median, from inputs on the device to the result there, ± half the "
+                              "distance between the quartiles"),
+                           tr("Copying the input and weights to the GPU"), tr("Copying the result back"),
+                           tr("With allocation, loading of kernels and any search for an algorithm"),
+                           tr("How each step was computed")};
+    table_->setColumnCount(static_cast<int>(headings.size()));
+    table_->setHorizontalHeaderLabels(headings);
+    for (int column = 0; column < tips.size(); ++column)
+        table_->horizontalHeaderItem(column)->setToolTip(tips[column]);
+    table_->setAccessibleName(tr("Timings table"));
+    table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    table_->setTabKeyNavigation(false);
+    table_->setShowGrid(false);
+    table_->setWordWrap(false);
+    table_->horizontalHeader()->setStretchLastSection(true);
+    table_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
+    QHBoxLayout* layout = row({plot_, table_}, 10);
+    layout->setContentsMargins(8, 6, 8, 4);
+    layout->setStretch(0, 2);
+    layout->setStretch(1, 3);
+    setLayout(layout);
+    auto* refresher = new Refresher(this, [this] { refresh(); });
+    refresher->follow(bench.results, &Results::columnChanged);
+    refresher->follow(bench.backends, &Backends::changed);
+}
+
+void TimingsPanel::refresh() {
+    Rows rows;
+    for (const QString& backend : bench_.backends.shown()) {
+        const std::optional<Measurement>& measured = bench_.results.column(backend).measurement;
+        rows.emplace_back(backend, measured && measured->verdict.passed() ? *measured : Measurement());
+    }
+    drawBars(rows);
+    fillTable(rows);
+}
+
+void TimingsPanel::drawBars(const Rows& rows) {
+    std::vector<double> totals{0};
+    for (const auto& entry : rows) totals.push_back(entry.second.totalSeconds());
+    std::ranges::sort(totals, std::greater<>());
+    // One very slow back end would flatten the rest, so its bar is broken off.
+    const bool breaksOff = totals.size() > 3 && totals[2] > 0 && totals[0] > 10 * totals[1];
+    const double longest = totals[0] == 0 ? 1e-3 : breaksOff ? 1.5 * totals[1] : totals[0];
+
+    Chart chart{.legend = {{tr("upload"), theme().grey},
+                           {tr("compute"), theme().blue},
+                           {tr("download"), theme().orange}}};
+    chart.xText = [timed = totals[0] > 0](double seconds) {
+        return !timed ? QString() : seconds == 0 ? "0" : durationText(seconds);
+    };
+    for (const auto& [backend, measured] : rows) {
+        const auto y = static_cast<double>(-chart.rows.size());
+        chart.rows << backend;
+        const double parts[] = {measured.upload.median, measured.compute.median, measured.download.median};
+        double end = 0;
+        for (size_t part = 0; part < std::size(parts); ++part) {
+            const double start = std::exchange(end, std::min(end + parts[part], longest));
+            if (end > start)
+                chart.boxes.push_back({{start, y - 0.3, end - start, 0.6}, chart.legend[part].second});
+        }
+        if (measured.totalSeconds() > longest)
+            chart.boxes.push_back({{0.9 * longest, y - 0.35, 0.015 * longest, 0.7}, theme().panel});
+        chart.marks.push_back(
+            {{end, y}, measured.compute.count > 0 ? durationText(measured.totalSeconds()) : QString()});
+    }
+    chart.range = {0, 0.5 - static_cast<double>(rows.size()), 1.25 * longest,
+                   static_cast<double>(rows.size())};
+    plot_->setChart(std::move(chart));
+}
+
+void TimingsPanel::fillTable(const Rows& rows) {
+    table_->setRowCount(static_cast<int>(rows.size()));
+    table_->verticalHeader()->setDefaultSectionSize(3 * em(this) / 2);
+    for (int index = 0; index < std::ssize(rows); ++index) {
+        const auto& [backend, measured] = rows[index];
+        const auto timeOf = [](const Samples& samples) {
+            return samples.count > 0 ? durationText(samples.median) : QString("–");
+        };
+        QStringList methods;
+        for (const StageReport& stage : measured.stages) methods << stage.text(backend);
+        const bool timed = measured.compute.count > 0;
+        const QString spread =
+            measured.compute.count > 1 ? fill(" ±%1%", qRound(50 * measured.compute.spread())) : QString();
+        const QStringList cells{timeOf(measured.compute) + spread, timeOf(measured.upload),
+                                timeOf(measured.download),
+                                timed ? durationText(measured.firstRunSeconds) : "–", methods.join("; ")};
+        const QString tip =
+            timed ? fill(tr("%1\nThe median of %2 runs, at %3 GFLOP/s\n%4"), measured.device,
+                         measured.compute.count, toText(measured.flops / measured.compute.median / 1e9, 4),
+                         methods.join(u'\n'))
+                  : QString();
+        table_->setVerticalHeaderItem(index, new QTableWidgetItem(backend));
+        for (int column = 0; column < cells.size(); ++column) {
+            auto* item = new QTableWidgetItem(cells[column]);
+            item->setToolTip(tipText(tip));
+            table_->setItem(index, column, item);
+        }
+    }
+    for (int column = 0; column + 1 < table_->columnCount(); ++column)
+        table_->setColumnWidth(column, (column == 0 ? 13 : 10) * em(this) / 2);
+}
+
+} // namespace convscope

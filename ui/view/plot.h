@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QPainter>
+#include <QWidget>
+#include <functional>
+
+namespace convscope {
+
+/// Boxes, curves and points on two axes. Every chart in the program is one of these.
+struct Chart {
+    struct Box {
+        QRectF area;
+        QColor color;
+    };
+    struct Curve {
+        QPolygonF points;
+        QColor color;
+    };
+    /// A dot if it has a colour, and text to its right.
+    struct Mark {
+        QPointF at;
+        QString text;
+        QColor color;
+    };
+
+    std::vector<Box> boxes;
+    std::vector<Curve> curves;
+    std::vector<Mark> marks;
+    std::vector<std::pair<QString, QColor>> legend;
+    /// In place of numbers on the y axis: row i lies at y = −i.
+    QStringList rows;
+    /// The part of the plane to show. By default, all that is drawn.
+    QRectF range;
+    std::function<QString(double)> xText;
+    std::function<QString(double)> yText;
+
+    void paint(QPainter& painter, QRectF area) const;
+};
+
+class Plot : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Plot(const QString& name, QWidget* parent = nullptr);
+
+    const Chart& chart() const { return chart_; }
+    void setChart(Chart chart);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    Chart chart_;
+};
+
+} // namespace convscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QMimeData>
+
+#include "engine/io/archive.h"
+#include "ui/model/workbench.h"
+#include "ui/window/notice_bar.h"
+
+namespace convscope {
+
+/// Reads what is dropped, pasted or opened, in the background, and puts it where it belongs.
+class Importer : public QObject {
+    Q_OBJECT
+
+public:
+    /// Takes a single asset in place of the usual guesswork, as a field that it was dropped on does.
+    using Receiver = std::function<void(const AssetPtr&)>;
+
+    Importer(Workbench& bench, NoticeBar& notices, QWidget* window);
+
+    static bool accepts(const QMimeData& data);
+    void take(const QMimeData& data, const Receiver& receiver = {});
+    void open(const QStringList& paths, const Receiver& receiver = {});
+    void chooseFiles(const Receiver& receiver = {});
+    /// Turns edits into buttons. They hold whole experiments, so they are withdrawn at the next change.
+    std::vector<NoticeBar::Choice> offer(const std::vector<Edit>& edits,
+                                         const std::vector<AssetPtr>& thenPlace = {});
+
+signals:
+    void experimentChosen(const QString& path);
+
+private:
+    using Assets = std::vector<AssetPtr>;
+    struct Batch {
+        Assets assets;
+        /// Of several tensors, from which the user has yet to choose.
+        std::vector<std::pair<QString, std::vector<ArchiveMember>>> archives;
+        QString experiment;
+    };
+
+    void read(const std::function<Batch()>& work, const Receiver& receiver);
+    void browse(Batch batch, const Receiver& receiver);
+    void placeAll(const Experiment& experiment, int selected, const Assets& assets);
+
+    Workbench& bench_;
+    NoticeBar& notices_;
+    QWidget* window_;
+    std::shared_ptr<const Plan> offeredOn_;
+    int reads_ = 0;
+};
+
+/// Where file dialogs start: the folder that was last used.
+QString lastFolder();
+void rememberFolderOf(const QString& path);
+
+} // namespace convscope

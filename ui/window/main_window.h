@@ -1,0 +1,72 @@
+#pragma once
+
+#include <QMainWindow>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabWidget>
+
+#include "ui/model/file_watcher.h"
+#include "ui/window/document_file.h"
+#include "ui/window/exporter.h"
+#include "ui/window/importer.h"
+
+namespace convscope {
+
+class CompareArea;
+class StepsPanel;
+
+/// Lays the panels out around the maps, and takes what is dropped on it.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    Workbench& bench() { return bench_; }
+    NoticeBar& notices() const { return *notices_; }
+    Importer& importer() { return importer_; }
+    Exporter& exporter() { return exporter_; }
+    DocumentFile& file() { return file_; }
+    StepsPanel& steps() const { return *steps_; }
+    QTabWidget& tabs() const { return *tabs_; }
+    /// Checked while two results are being compared.
+    QAction& comparing() const { return *comparing_; }
+
+    /// Moves the keyboard's focus on to the next of the window's main parts.
+    void focusNextPart();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void addTabs();
+    Importer::Receiver receiverAt(QPoint point);
+
+    Workbench bench_{exampleExperiment()};
+    NoticeBar* notices_ = new NoticeBar;
+    Importer importer_{bench_, *notices_, this};
+    DocumentFile file_{bench_, *notices_, this};
+    FileWatcher watcher_{bench_};
+    Exporter exporter_;
+    QAction* comparing_ = new QAction(tr("&Compare"), this);
+    StepsPanel* steps_;
+    CompareArea* compare_;
+    QStackedWidget* stage_ = new QStackedWidget;
+    QTabWidget* tabs_ = new QTabWidget;
+    /// Steps beside the stage; both above the tabs; all that beside the inspector.
+    std::array<QSplitter*, 3> splitters_{new QSplitter, new QSplitter(Qt::Vertical), new QSplitter};
+    bool mayClose_ = false;
+    bool wasShown_ = false;
+};
+
+/// Adds the menus, the toolbar and their shortcuts.
+void addMenus(MainWindow& window);
+
+/// As the user last chose.
+void applySavedTheme();
+
+} // namespace convscope
