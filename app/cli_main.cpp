@@ -7,6 +7,6 @@ int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
     QCoreApplication::setApplicationName("convscope-cli");
     QCoreApplication::setApplicationVersion(CONVSCOPE_VERSION);
-    QLoggingCategory::setFilterRules("qt.*.warning=false"); // a failure is one message, and it is ours
+    QLoggingCategory::setFilterRules("qt.*=false"); // a failure is one message, and it is ours
     return convscope::cli::execute(QCoreApplication::arguments());
 }

@@ -11,8 +11,7 @@ int main(int argc, char** argv) {
     QApplication::setApplicationName("ConvScope");
     QApplication::setApplicationVersion(CONVSCOPE_VERSION);
     QApplication::setWindowIcon(QIcon(":/icon.png"));
-    QLoggingCategory::setFilterRules(
-        "qt.gui.*.warning=false"); // what matters of these reaches the user as errors
+    QLoggingCategory::setFilterRules("qt.gui.*=false"); // what matters of these reaches the user as errors
     QTranslator translator;
     if (translator.load(QLocale(), "convscope", "_", QApplication::applicationDirPath() + "/translations"))
         QApplication::installTranslator(&translator);

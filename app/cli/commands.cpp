@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "engine/core/error.h"
+#include "engine/experiment/experiment_file.h"
 #include "engine/ops/settings.h"
 #include "engine/ops/step_words.h"
 
@@ -28,6 +29,9 @@ const char* const usage = QT_TR_NOOP(R"(Usage:
 A step is a name and its KEY=VALUE settings, and reads the result before it:
   convscope-cli run photo.jpg conv weights=gabor relu -o maps.npy
   convscope-cli bench photo.jpg conv weights=w.npy stride=2 --backend cpu --backend cuda
+
+OUT can be .npy, .npz, .csv, .png or .tif; or .convscope to save the experiment; or .py for a PyTorch script.
+If the first FILE is a .convscope, it gives the steps, and the files after it replace its inputs.
 
 More options:
   --gpu N           which GPU to use, counted from 0
@@ -111,7 +115,13 @@ Experiment Request::experiment() const {
     if (options.isSet("dtype") && type != "f32" && type != "f64")
         fail(QObject::tr("--dtype is f32 or f64, not “%1”."), type);
     if (words.isEmpty()) fail(QObject::tr("An input file is missing. See “convscope-cli --help”."));
-    Experiment experiment{parseSteps(words)};
+    Experiment experiment;
+    if (isExperimentFile(words[0])) {
+        experiment = openExperiment(words[0]).experiment;
+        experiment.steps = continueSteps(experiment.steps, words.sliced(1));
+    } else {
+        experiment.steps = parseSteps(words);
+    }
     for (const Step& step : experiment.steps) {
         for (const AssetPtr& asset : step.assets()) {
             if (!asset->note.isEmpty()) notes << asset->name + ": " + asset->note;

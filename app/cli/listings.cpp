@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/backends/backend.h"
 #include "engine/core/error.h"
+#include "engine/experiment/experiment_file.h"
 #include "engine/gpu/gpus.h"
 #include "engine/io/describe.h"
 #include "engine/ops/operation.h"
@@ -18,6 +19,14 @@ void printSettings(const QString& name, const QString& summary, const SettingsTa
              setting.help});
     }
     printTable(rows);
+}
+
+FileDescription describeExperiment(const QString& path) {
+    const Plan plan = makePlan(openExperiment(path).experiment);
+    FileDescription description{"convscope"};
+    for (int step = 0; step < std::ssize(plan.titles); ++step)
+        description.tensors.push_back({plan.titles[step], plan.resultOf(step).shape, nameOf(plan.type)});
+    return description;
 }
 
 } // namespace
@@ -49,7 +58,8 @@ ExitStatus backends(const Request& request) {
 
 ExitStatus info(const Request& request) {
     if (request.words.size() != 1) fail(QObject::tr("info takes one file."));
-    const FileDescription file = describeFile(request.words[0]);
+    const FileDescription file = isExperimentFile(request.words[0]) ? describeExperiment(request.words[0])
+                                                                    : describeFile(request.words[0]);
     QJsonArray tensors;
     std::vector<QStringList> rows;
     for (const ArchiveMember& member : file.tensors) {

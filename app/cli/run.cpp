@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/core/error.h"
+#include "engine/experiment/experiment_file.h"
+#include "engine/experiment/torch_script.h"
 #include "engine/inspect/statistics.h"
 #include "engine/io/read_options.h"
 #include "engine/io/write.h"
@@ -60,6 +62,12 @@ double usualTolerance(const Plan& plan, const Asset& expected) {
     return 32 * steps * unitRoundoff(allF64 ? DType::F64 : DType::F32);
 }
 
+QString unusedName(const std::vector<NamedTensor>& results) {
+    QString name = "output";
+    while (std::ranges::count(results, name, &NamedTensor::name) > 0) name += u'_';
+    return name;
+}
+
 /// The gap between two levels of an 8- or 16-bit picture.
 double quantumOf(const Asset& asset) {
     const Picture* picture = std::get_if<Picture>(&asset.content);
@@ -88,6 +96,13 @@ ExitStatus run(const Request& request) {
     const Plan plan = makePlan(experiment);
     const int last = static_cast<int>(plan.results.size()) - 1;
     const QString output = options.value("output");
+    if (output.endsWith(".convscope", Qt::CaseInsensitive) || output.endsWith(".py", Qt::CaseInsensitive)) {
+        if (options.isSet("expect"))
+            fail(QObject::tr("--expect needs a result, and %1 holds only the steps."), output);
+        output.endsWith(".py", Qt::CaseInsensitive) ? void(exportTorchScript(output, experiment, last))
+                                                    : saveExperiment(output, {experiment});
+        return Success;
+    }
     if (options.isSet("output")) checkWritable(output, plan.resultOf(last).shape);
     const AssetPtr expected = options.isSet("expect") ? readAsset(options.value("expect")) : nullptr;
     const std::optional<double> tolerance = request.positiveNumber("tolerance");
@@ -104,7 +119,7 @@ ExitStatus run(const Request& request) {
         const QString name = experiment.steps[step].name();
         if (step < last && (!several || name.isEmpty())) continue;
         evaluation = evaluate(plan, plan.results[step], backend, cache, progress);
-        results.push_back({name.isEmpty() ? "output" : name, evaluation.tensor.onHost()});
+        results.push_back({name.isEmpty() ? unusedName(results) : name, evaluation.tensor.onHost()});
     }
 
     if (!options.isSet("output")) {

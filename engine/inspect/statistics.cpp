@@ -45,10 +45,12 @@ Statistics statisticsOf(std::span<T> span) {
     }
     const double mean = sum / std::max(finite, 1);
     double squares = 0;
-#pragma omp simd reduction(+ : squares)
+    double residue = 0; // what rounding took from the first sum
+#pragma omp simd reduction(+ : squares, residue)
     for (int at = 0; at < count; ++at) {
         const double offset = std::abs(values[at]) < T(INFINITY) ? values[at] - mean : 0;
         squares += offset * offset;
+        residue += offset;
     }
     return {finite,
             nans,
@@ -56,7 +58,7 @@ Statistics statisticsOf(std::span<T> span) {
             zeros,
             low,
             high,
-            mean,
+            mean + residue / std::max(finite, 1),
             std::sqrt(squares / std::max(finite, 1))};
 }
 

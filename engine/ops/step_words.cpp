@@ -45,13 +45,10 @@ std::vector<Step> withBatchesJoined(const std::vector<Step>& steps) {
     return joined;
 }
 
-} // namespace
-
-std::vector<Step> parseSteps(const QStringList& words) {
+std::vector<Step> unjoinedSteps(const QStringList& words, std::vector<Step> steps) {
     static const QRegularExpression settingForm("^([a-z_]+)=(.*)$",
                                                 QRegularExpression::DotMatchesEverythingOption);
     static const QRegularExpression stepForm("^[A-Za-z][A-Za-z0-9_-]*$");
-    std::vector<Step> steps;
     for (const QString& word : words) {
         const QRegularExpressionMatch setting = settingForm.match(word);
         const bool isFile = namesFile(word);
@@ -68,7 +65,31 @@ std::vector<Step> parseSteps(const QStringList& words) {
                              {!isFile && PresetCall::parse(word) ? Value(word) : Value(readAsset(word))}});
         }
     }
-    return withBatchesJoined(steps);
+    return steps;
+}
+
+} // namespace
+
+std::vector<Step> parseSteps(const QStringList& words) {
+    return withBatchesJoined(unjoinedSteps(words, {}));
+}
+
+std::vector<Step> continueSteps(std::vector<Step> saved, const QStringList& words) {
+    const std::vector<Step> all = unjoinedSteps(words, saved);
+    if (!std::equal(saved.begin(), saved.end(), all.begin()))
+        fail(QObject::tr("A setting must follow a file or a step, not the experiment."));
+    const auto inputs = std::ranges::count_if(saved, &Step::isInput);
+    auto given = all.begin() + std::ssize(saved);
+    for (Step& step : saved) {
+        if (!step.isInput() || given == all.end() || !given->isInput()) continue;
+        step.sources = given->sources;
+        for (const auto& [key, value] : given++->settings) step.settings[key] = value;
+    }
+    if (given != all.end() && given->isInput())
+        fail(QObject::tr("The experiment has %1 input(s), so %2 is one file too many."), inputs,
+             given->sources[0].text);
+    for (const Step& step : withBatchesJoined({given, all.end()})) saved.push_back(step);
+    return saved;
 }
 
 QStringList stepWords(const std::vector<Step>& steps) {

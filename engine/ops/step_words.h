@@ -10,6 +10,10 @@ namespace convscope {
 /// name. Inputs in a row make a batch, unless `as=` tells them apart.
 std::vector<Step> parseSteps(const QStringList& words);
 
+/// Goes on from a saved experiment: the files that the words start with replace its inputs, in order, and any
+/// steps after them follow its own.
+std::vector<Step> continueSteps(std::vector<Step> saved, const QStringList& words);
+
 /// The steps as a command line would give them, with files by name alone.
 QStringList stepWords(const std::vector<Step>& steps);
 

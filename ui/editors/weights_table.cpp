@@ -24,7 +24,7 @@ public:
         const auto* model = static_cast<const WeightsModel*>(index.model());
         painter->save();
         painter->setFont(option.font);
-        paintGrid(*painter, option.rect.topLeft(), option.rect.width(),
+        paintGrid(*painter, option.rect.topLeft(), option.rect.size(),
                   {1, 1, {model->grid().at(index.row(), index.column())}}, model->scale());
         if (option.state.testFlag(QStyle::State_Selected))
             paintMarker(*painter, QRectF(option.rect).adjusted(1.5, 1.5, -2.5, -2.5), cursorColour, 1);

@@ -66,7 +66,10 @@ public:
         const Shape full = withRank(shape, 4);
         const int64_t side = std::max(full.end()[-2], full.back());
         const bool isList = squeezed(shape).size() <= 1;
-        const bool fitsAsBias = !failureOf([&] { makePlan(as(Role::Bias, asset).experiment); });
+        const auto fits = [&](Role role) {
+            return !failureOf([&] { makePlan(as(role, asset).experiment); });
+        };
+        const bool fitsAsBias = fits(Role::Bias);
         if (nameSuggests(*asset, R"(bias|^b\d*(\.|$))") ||
             (isList && (hasFilters || (shape.size() == 4 && side == 1 && full[0] == 1 && fitsAsBias)))) {
             return {Role::Bias};
@@ -75,7 +78,7 @@ public:
 
         std::vector<Role> roles;
         if (isAtMatmul()) {
-            if (!isList) roles.push_back(Role::Matrix);
+            if (!isList || fits(Role::Matrix)) roles.push_back(Role::Matrix);
             if (!isList && !namedAsWeights && !hasInput) roles.push_back(Role::Input);
         } else {
             const std::optional<int> conv = nearestStep(edit_.experiment, edit_.selection, "conv");
@@ -139,7 +142,10 @@ Placement place(const Experiment& experiment, int selected, std::vector<AssetPtr
             placement.choices = otherUsesOfPicture(experiment, selected, pictures[0]);
     }
 
-    // The clear ones go first, since each leaves fewer roles for the rest.
+    // The clear ones go first, since each leaves fewer roles for the rest. A list is clear only once filters
+    // are.
+    std::ranges::stable_partition(
+        assets, [](const AssetPtr& asset) { return squeezed(shapeAsRead(*asset, {})).size() > 1; });
     std::map<Role, AssetPtr> taken;
     const auto rolesOf = [&](const AssetPtr& asset) {
         const bool hasFilters = taken.contains(Role::Filters) || taken.contains(Role::ChannelsLastFilters) ||

@@ -23,15 +23,15 @@ ExplainPanel::ExplainPanel(Workbench& bench) : bench_(bench) {
     left->addLayout(top);
     left->addWidget(parts_, 1);
     auto* sums = new QVBoxLayout;
-    sums->addStretch();
+    sums->setSpacing(1);
     sums->addLayout(row({labels_, nullptr, results_}));
     sums->addWidget(value_);
-    sums->addStretch();
+    sums->addWidget(curve_, 1);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(8, 4, 8, 4);
-    layout->addLayout(left, 13);
-    layout->addLayout(sums, 4);
-    layout->addWidget(curve_, 3);
+    layout->setSpacing(12);
+    layout->addLayout(left, 29);
+    layout->addLayout(sums, 6);
 
     auto* refresher = new Refresher(this, [this] { refresh(); });
     refresher->follow(bench.view, &ViewState::cursorMoved, &ViewState::restyled);
@@ -87,8 +87,7 @@ void ExplainPanel::present(Explanation explanation, double shownValue, const QSt
 
 void ExplainPanel::plotActivation(const Explanation& explanation) {
     const Explanation::Line& last = explanation.lines.back();
-    curve_->setVisible(last.activation.has_value());
-    if (!last.activation) return;
+    if (!last.activation) return curve_->setChart({});
     const double input = explanation.lines.end()[-2].result;
     const double reach = std::isfinite(input) ? std::max(3.0, 1.25 * std::abs(input)) : 3;
     constexpr int points = 60;

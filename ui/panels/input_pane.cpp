@@ -8,9 +8,10 @@ namespace convscope {
 InputPane::InputPane(Workbench& bench)
     : Pane(bench.view, bench.viewer, tr("Input")),
       bench_(bench),
-      stepInput_(toolButton(tr("Step's"), tr("Show what this step reads, in place of the first image"))) {
+      stepInput_(toolButton(tr("Step input"), tr("Show what this step reads, in place of the first image"))) {
     stepInput_->setCheckable(true);
     header().addWidget(stepInput_);
+    static_cast<QVBoxLayout*>(layout())->insertSpacing(2, 6); // level with the progress bars beside it
     canvas().setMessage(tr("Reading…"));
     connect(stepInput_, &QToolButton::toggled, this,
             [this](bool checked) { bench_.results.showStepInput(checked); });

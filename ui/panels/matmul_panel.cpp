@@ -2,11 +2,20 @@
 
 #include <QMouseEvent>
 
+#include "ui/view/map_layer.h"
 #include "ui/view/numbers.h"
 #include "ui/view/theme.h"
 #include "ui/view/widgets.h"
 
 namespace convscope {
+
+namespace {
+
+std::array<const Grid*, 3> gridsOf(const ProductWindow& product) {
+    return {&product.left, &product.right, &product.result};
+}
+
+} // namespace
 
 MatmulPanel::MatmulPanel(Workbench& bench) : bench_(bench) {
     setMouseTracking(true);
@@ -25,7 +34,7 @@ void MatmulPanel::refresh() {
     if (!derivation) return;
     constexpr int smallestCell = 4;
     const int down = std::clamp((height() - 3 * em(this)) / smallestCell, 4, 128);
-    const int across = std::clamp(width() / 3 / smallestCell - 8, 4, 128);
+    const int across = std::clamp(width() / 3 / (2 * smallestCell), 4, 128);
     bench_.viewer.request(
         this, {}, Worker::Urgency::Now,
         [=, index = bench_.view.cursor().indexIn(bench_.view.shape())](Progress&) {
@@ -41,14 +50,12 @@ void MatmulPanel::refresh() {
 QRectF MatmulPanel::cellRect(int matrix, int row, int column) const {
     const double line = em(this);
     const double third = width() / 3.0;
-    const Grid& right = product_->right;
-    const double cell =
-        std::floor(std::clamp(std::min((third - 2 * line) / std::max(right.rows, right.columns),
-                                       (height() - 3 * line) / std::max(right.rows, product_->left.rows)),
-                              1.0, 3 * line));
-    const int columns = matrix == 0 ? right.rows : right.columns;
-    return {std::floor((matrix + 0.5) * third - columns * cell / 2) + column * cell, 1.5 * line + row * cell,
-            cell, cell};
+    const Grid& grid = *gridsOf(*product_)[matrix];
+    const double across = std::floor(std::clamp((third - 2 * line) / grid.columns, 1.0, 3 * line));
+    const double down =
+        std::floor(std::clamp((height() - 3 * line) / grid.rows, 1.0, std::max(across, line)));
+    return {std::floor((matrix + 0.5) * third - grid.columns * across / 2) + column * across,
+            std::floor((height() - grid.rows * down) / 2) + row * down, across, down};
 }
 
 QString MatmulPanel::captionOf(int matrix) const {
@@ -56,7 +63,7 @@ QString MatmulPanel::captionOf(int matrix) const {
     const QStringList names =
         isConv_ ? QStringList{tr("Weights"), tr("im2col"), tr("Sums")} : QStringList{"A", "B", "C"};
     const Shape whole[] = {{p.rows, p.depth}, {p.depth, p.columns}, {p.rows, p.columns}};
-    const Grid* grids[] = {&p.left, &p.right, &p.result};
+    const auto grids = gridsOf(p);
     QString caption = names[matrix] + u' ' + toText(whole[matrix]);
     const auto part = [&](const QString& axis, int64_t first, int count, int64_t total) {
         if (count < total) caption += fill(", %1 %2–%3", axis, first, first + count - 1);
@@ -77,10 +84,10 @@ void MatmulPanel::paintEvent(QPaintEvent* /*event*/) {
     const ProductWindow& p = *product_;
     const double line = em(this);
     const double third = width() / 3.0;
-    const Grid* grids[] = {&p.left, &p.right, &p.result};
+    const auto grids = gridsOf(p);
     for (int matrix = 0; matrix < 3; ++matrix) {
         const QRectF first = cellRect(matrix, 0, 0);
-        paintGrid(painter, first.topLeft(), first.width(), *grids[matrix],
+        paintGrid(painter, first.topLeft(), first.size(), *grids[matrix],
                   ColorScale::spanning(grids[matrix]->values, bench_.view.style()));
         painter.setPen(theme().muted);
         painter.drawText(QRectF(matrix * third, 0.25 * line, third, line), Qt::AlignCenter,
@@ -108,9 +115,9 @@ std::optional<Spot> MatmulPanel::spotAt(QPointF point) const {
     if (!product_) return std::nullopt;
     // A point in A chooses a row, one in B a column, and one in C both.
     const int matrix = std::clamp(static_cast<int>(3 * point.x() / width()), 0, 2);
-    const Grid* grids[] = {&product_->left, &product_->right, &product_->result};
+    const auto grids = gridsOf(*product_);
     const QRectF first = cellRect(matrix, 0, 0);
-    const QPointF at = (point - first.topLeft()) / first.width();
+    const QPointF at = Projection{first.topLeft(), first.size()}.toMap(point);
     if (at.x() < 0 || at.y() < 0 || at.x() >= grids[matrix]->columns || at.y() >= grids[matrix]->rows)
         return std::nullopt;
     const int row = matrix == 1 ? product_->row : static_cast<int>(at.y());

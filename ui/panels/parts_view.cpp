@@ -41,20 +41,21 @@ void PartsView::arrange() {
     const double line = em(this);
     const double byHeight = (height() - 2 * line) / shape.rows;
     const double byWidth =
-        (width() / static_cast<double>(parts_.size()) - grids * line) / (grids * shape.columns);
+        ((width() + 1.1 * line) / static_cast<double>(parts_.size()) - (0.7 * grids + 0.4) * line) /
+        (grids * shape.columns);
     // All the parts at once if they stay readable, and otherwise as large as the height allows.
-    const double readable = 1.9 * line;
+    const double readable = 1.7 * line;
     cell_ = std::floor(std::clamp(
         std::min(byHeight, byHeight < readable ? std::max(byWidth, 4.0) : std::max(byWidth, readable)), 2.0,
         3.5 * line));
-    gridPitch_ = shape.columns * cell_ + 0.8 * line;
-    partPitch_ = std::max(grids * gridPitch_ + 0.5 * line, (grids == 1 ? 4 : 11) * line);
+    gridPitch_ = shape.columns * cell_ + 0.7 * line;
+    partPitch_ = std::max(grids * gridPitch_ + 0.4 * line, (grids == 1 ? 4 : 11) * line);
     const auto setRange = [&](QScrollBar* bar, double content, int room) {
         bar->setRange(0, static_cast<int>(std::clamp(content - room, 0.0, 1e9)));
         bar->setPageStep(room);
         bar->setSingleStep(qRound(2 * line));
     };
-    setRange(horizontalScrollBar(), static_cast<double>(parts_.size()) * partPitch_ - 1.3 * line, width());
+    setRange(horizontalScrollBar(), static_cast<double>(parts_.size()) * partPitch_ - 1.1 * line, width());
     setRange(verticalScrollBar(), shape.rows * cell_ + 1.2 * line, height());
     viewport()->update();
 }
@@ -78,7 +79,7 @@ void PartsView::paintEvent(QPaintEvent* /*event*/) {
         const bool multiplies = !part.weights.values.empty();
         const QSizeF size = QSizeF(part.inputs.columns, part.inputs.rows) * cell_;
         const QRectF title(cornerOf(index, 0) - QPointF(0, 1.2 * line),
-                           QSizeF(partPitch_ - 1.3 * line, line));
+                           QSizeF(partPitch_ - 1.1 * line, line));
         painter.setPen(theme().muted);
         painter.drawText(title, Qt::AlignVCenter | Qt::TextDontClip, part.title);
         painter.setPen(theme().text);
@@ -86,11 +87,11 @@ void PartsView::paintEvent(QPaintEvent* /*event*/) {
             painter.drawText(title, Qt::AlignRight | Qt::AlignVCenter, "Σ " + shortText(part.sum, 8));
 
         for (int grid = 0; grid < (multiplies ? 3 : 1); ++grid) {
-            paintGrid(painter, cornerOf(index, grid), cell_, *gridsOf(part)[grid], scales_[grid]);
+            paintGrid(painter, cornerOf(index, grid), {cell_, cell_}, *gridsOf(part)[grid], scales_[grid]);
             painter.setPen(theme().muted);
             if (grid > 0)
                 painter.drawText(
-                    QRectF(cornerOf(index, grid) - QPointF(0.8 * line, 0), QSizeF(0.8 * line, size.height())),
+                    QRectF(cornerOf(index, grid) - QPointF(0.7 * line, 0), QSizeF(0.7 * line, size.height())),
                     Qt::AlignCenter, grid == 1 ? "×" : "=");
         }
         for (int at = 0; at < std::ssize(part.padded); ++at) {

@@ -46,7 +46,7 @@ QImage colourCells(const Look& look, const Summary& cells, int64_t tile) {
     return image;
 }
 
-/// Coarser cells would look blocky. Much finer ones would be skipped in scaling, and thin lines with them.
+/// Coarser cells would look blocky. Much finer ones would let a thin line fade as they are averaged.
 bool suits(const Summary& cells, const MapLayer::Need& need) {
     const bool sharp = cells.factor() == 1 || cells.factor() <= 1.3 * need.density;
     return sharp && 2 * cells.factor() >= need.density && cells.region().contains(need.region);
@@ -117,9 +117,22 @@ void MapLayer::paintPatch(QPainter& painter, int64_t tile, const Patch& patch, c
     };
 
     const double side = std::min(projection.pixel.width(), projection.pixel.height());
+    const double screenPixels = side * factor * painter.device()->devicePixelRatioF();
+    if (screenPixels < 0.95) {
+        // The painter would skip cells as it shrinks them, and thin lines with them. QImage averages.
+        const QRectF whole = projection.toWidget(spanned);
+        const QSize size = (whole.size() * painter.device()->devicePixelRatioF())
+                               .toSize()
+                               .expandedTo({1, 1})
+                               .boundedTo(patch.image.size());
+        if (patch.shrunk.size() != size)
+            patch.shrunk = patch.image.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+        painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
+        painter.drawImage(whole, patch.shrunk);
+        return;
+    }
     if (factor > 1 || side < 20) {
-        painter.setRenderHint(QPainter::SmoothPixmapTransform,
-                              side * factor * painter.device()->devicePixelRatioF() < 1.5);
+        painter.setRenderHint(QPainter::SmoothPixmapTransform, screenPixels < 1.5);
         painter.drawImage(widgetRectOf(cells), patch.image, cells);
         return;
     }

@@ -60,6 +60,8 @@ public:
     struct Patch {
         Summary cells;
         QImage image;
+        /// The image at the size at which it was last shown, if that is smaller.
+        mutable QImage shrunk;
     };
     using Patches = std::map<int64_t, Patch>;
 

@@ -1,7 +1,7 @@
 #include "ui/view/numbers.h"
 
 #include "engine/core/text.h"
-#include "ui/view/theme.h"
+#include "ui/view/map_layer.h"
 
 namespace convscope {
 
@@ -26,10 +26,11 @@ QString shortText(double value, int characters) {
 
 void paintNumbers(QPainter& painter, const QRectF& cell, std::span<const double> values, QRgb background) {
     constexpr double smallestFont = 8;
-    constexpr double digitWidth = 0.6;
+    constexpr double digitWidth = 0.59;
     const QFont usual = painter.font();
     const auto lines = static_cast<double>(values.size());
-    const double size = std::min({cell.width() / 3.6, cell.height() / lines / 1.35, 1.0 * usual.pixelSize()});
+    const double size =
+        std::min({cell.width() / 3.25, cell.height() / lines / 1.35, 1.0 * usual.pixelSize()});
     if (size < smallestFont) return;
     QFont font = usual;
     font.setPixelSize(static_cast<int>(size));
@@ -42,17 +43,15 @@ void paintNumbers(QPainter& painter, const QRectF& cell, std::span<const double>
     painter.setFont(usual);
 }
 
-void paintGrid(QPainter& painter, QPointF corner, double cell, const Grid& grid, const ColorScale& scale) {
-    const QRectF whole(corner, QSizeF(grid.columns, grid.rows) * cell);
-    const QRectF visible = painter.hasClipping() ? painter.clipBoundingRect() & whole : whole;
-    if (visible.isEmpty()) return;
-    const QRect cells = QRectF((visible.topLeft() - corner) / cell, visible.size() / cell).toAlignedRect() &
-                        QRect(0, 0, grid.columns, grid.rows);
-    const double gap = cell >= 10 ? 1 : 0;
+void paintGrid(QPainter& painter, QPointF corner, QSizeF cell, const Grid& grid, const ColorScale& scale) {
+    const Projection projection{corner, cell};
+    QRect cells(0, 0, grid.columns, grid.rows);
+    if (painter.hasClipping()) cells &= projection.pixelsIn(painter.clipBoundingRect());
+    const double gap = std::min(cell.width(), cell.height()) >= 10 ? 1 : 0;
     for (int row = cells.top(); row <= cells.bottom(); ++row) {
         for (int column = cells.left(); column <= cells.right(); ++column) {
             const double value = grid.at(row, column);
-            const QRectF rect(corner + QPointF(column, row) * cell, QSizeF(cell - gap, cell - gap));
+            const QRectF rect = projection.toWidget(QRect(column, row, 1, 1)).adjusted(0, 0, -gap, -gap);
             painter.fillRect(rect, QColor(scale(value)));
             paintNumbers(painter, rect, {&value, 1}, scale(value));
         }

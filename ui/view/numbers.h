@@ -19,8 +19,8 @@ QString shortText(double value, int characters);
 /// Writes the values one above the other, as large as fits, or nothing if the cell is too small to read.
 void paintNumbers(QPainter& painter, const QRectF& cell, std::span<const double> values, QRgb background);
 
-/// Square cells of side `cell` from `corner` on, with their numbers where they fit.
-void paintGrid(QPainter& painter, QPointF corner, double cell, const Grid& grid, const ColorScale& scale);
+/// Cells of size `cell` from `corner` on, with their numbers where they fit.
+void paintGrid(QPainter& painter, QPointF corner, QSizeF cell, const Grid& grid, const ColorScale& scale);
 
 inline constexpr QColor cursorColour{255, 214, 64};
 

@@ -22,7 +22,7 @@ QRectF boundsOf(const Chart& chart) {
 
 /// Round numbers, about `count` of them.
 std::vector<double> ticksBetween(double low, double high, double count) {
-    const double rough = (high - low) / std::max(count, 2.0);
+    const double rough = (high - low) / std::max(count, 3.0);
     const double power = std::pow(10, std::floor(std::log10(rough)));
     const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
     std::vector<double> ticks;

@@ -45,11 +45,18 @@ MainWindow::MainWindow()
     stage_->addWidget(new StageArea(bench_));
     stage_->addWidget(compare_);
     addTabs();
+    // Notices take their room from the maps, so that no control moves from under the mouse.
+    auto* middle = new QWidget;
+    auto* column = new QVBoxLayout(middle);
+    column->setContentsMargins({});
+    column->setSpacing(5);
+    column->addWidget(notices_);
+    column->addWidget(stage_, 1);
 
     const FormContext context{
         bench_.document, [this](const Importer::Receiver& receiver) { importer_.chooseFiles(receiver); }};
     const std::pair<QWidget*, QWidget*> halves[] = {
-        {steps_, stage_}, {splitters_[0], tabs_}, {splitters_[1], new Inspector(bench_, context)}};
+        {steps_, middle}, {splitters_[0], tabs_}, {splitters_[1], new Inspector(bench_, context)}};
     for (size_t at = 0; at < splitters_.size(); ++at) {
         splitters_[at]->addWidget(halves[at].first);
         splitters_[at]->addWidget(halves[at].second);
@@ -60,9 +67,7 @@ MainWindow::MainWindow()
     setCentralWidget(new QWidget);
     auto* layout = new QVBoxLayout(centralWidget());
     layout->setContentsMargins(6, 0, 6, 6);
-    layout->setSpacing(5);
-    layout->addWidget(notices_);
-    layout->addWidget(splitters_[2], 1);
+    layout->addWidget(splitters_[2]);
 
     comparing_->setCheckable(true);
     connect(comparing_, &QAction::toggled, this,

@@ -12,9 +12,12 @@ NoticeBar::NoticeBar() {
     text_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(10, 4, 4, 4);
-    layout->addWidget(text_, 1);
-    layout->addLayout(choices_);
+    layout->addLayout(body_, 1);
     layout->addWidget(toolButton("×", tr("Dismiss"), [this] { hide(); }));
+    body_->addWidget(text_, 1);
+    body_->addLayout(choices_);
+    choices_->addStretch();
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     expiry_.setSingleShot(true);
     connect(&expiry_, &QTimer::timeout, this, &QWidget::hide);
     hide();
@@ -29,6 +32,8 @@ void NoticeBar::post(Kind kind, const QString& message, const std::vector<Choice
             act();
         });
     }
+    body_->setDirection(choices.size() > 2 || message.size() > 80 ? QBoxLayout::TopToBottom
+                                                                  : QBoxLayout::LeftToRight);
     text_->setText(message);
     setAccessibleName(message);
     setProperty("problem", kind == Kind::Trouble);

@@ -26,6 +26,7 @@ public:
 
 private:
     QLabel* text_ = plainLabel();
+    QBoxLayout* body_ = new QBoxLayout(QBoxLayout::LeftToRight);
     QHBoxLayout* choices_ = row({});
     std::vector<QPushButton*> buttons_;
     QTimer expiry_;
