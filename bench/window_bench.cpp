@@ -55,7 +55,7 @@ double timeToPixels(MapCanvas& canvas, const std::function<void()>& act) {
 }
 
 QString photoOfSize(const WindowDriver& ui, int height, int width) {
-    const QString path = ui.pathOf(fill("%1.jpg", width));
+    QString path = ui.pathOf(fill("%1.jpg", width));
     QImage(":/samples/coffee.png")
         .scaled(width, height, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
         .save(path, nullptr, 92);

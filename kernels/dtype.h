@@ -10,6 +10,11 @@ constexpr int64_t sizeOf(DType type) {
     return type == DType::F32 ? 4 : 8;
 }
 
+/// Half the gap between 1 and the next number.
+constexpr double unitRoundoff(DType type) {
+    return type == DType::F32 ? 0x1p-24 : 0x1p-53;
+}
+
 constexpr const char* nameOf(DType type) {
     return type == DType::F32 ? "f32" : "f64";
 }

@@ -85,6 +85,15 @@ struct Epilogue {
     Activation activation;
 };
 
+/// How f32 values may be multiplied. The last two use tensor cores, and only if the user has chosen them.
+enum class Products {
+    Full,
+    /// Both factors are cut to 11 significant bits.
+    Tf32,
+    /// Each factor is the sum of two f16 values, which keeps 22 bits.
+    Split,
+};
+
 enum class Border { Zero, Replicate, Reflect, Symmetric, Wrap };
 
 /// The index that a position in or beyond an axis reads, or -1 for a zero.
@@ -125,6 +134,9 @@ struct ConvProblem {
     Axis x;
     Border border = Border::Zero;
     Epilogue epilogue;
+    Products products = Products::Full;
+    /// Every filter has one channel, and is a column times a row.
+    bool separable = false;
 
     CONVSCOPE_SHARED int groupChannels() const { return channels / groups; }
     CONVSCOPE_SHARED int groupFilters() const { return filters / groups; }
@@ -169,6 +181,7 @@ struct MatmulProblem {
     int columns = 1;
     int depth = 1;
     Epilogue epilogue;
+    Products products = Products::Full;
 
     CONVSCOPE_SHARED int64_t outputs() const { return batch.count() * rows * columns; }
     CONVSCOPE_SHARED int64_t terms() const { return depth; }
@@ -240,7 +253,8 @@ struct Cell {
 
 /// Addresses on the device that runs the kernel.
 struct Operands {
-    const void* inputs[3] = {};
+    /// A problem has up to three. The fourth is for what one launch of a kernel hands to its next.
+    const void* inputs[4] = {};
     void* output = nullptr;
     void* workspace = nullptr;
 

@@ -189,21 +189,29 @@ private slots:
         }
         QVERIFY(casesRun_ > 0);
 
-        if (isOurs()) outlierStaysInItsWindow();
+        if (!isOurs()) return;
+        outlierStaysInItsWindow();
+        run("uniform:shape=9x9 conv weights=w pad=valid",
+            {{"w", Tensor::of({3, 3}, {1, 2, 3, 4, INFINITY, 6, 7, 8, 9})}});
     }
 
 private:
     void outlierStaysInItsWindow() {
         const Tensor clean = resultOf(experimentOf("normal:shape=20x70", {}, DType::F64));
-        for (const char* steps :
-             {"x conv weights=normal:shape=3x5 sigmoid", "x conv weights=random:filters=5,size=3,5 tanh"}) {
+        const std::pair<const char*, int> stepsAndReaches[] = {
+            {"x conv weights=normal:shape=3x5 sigmoid", 2},
+            {"x conv weights=random:filters=5,size=3,5 tanh", 2},
+            {"x conv weights=random:filters=5", 1},
+            {"x conv weights=box:size=3,5", 2}};
+        for (const auto& [steps, reach] : stepsAndReaches) {
             const std::optional<Tensor> before = run(steps, {{"x", clean}});
-            for (const double outlier : {double{NAN}, -1e10}) {
+            for (const double outlier : {double{NAN}, double{INFINITY}, -1e10}) {
                 std::vector<double> values = clean.toVector();
                 values[9 * 70 + 33] = outlier;
                 const std::optional<Tensor> after = run(steps, {{"x", Tensor::of(clean.shape(), values)}});
                 for (int64_t index = 0; before && after && index < after->count(); ++index) {
-                    const bool covered = std::abs(index / 70 % 20 - 9) <= 1 && std::abs(index % 70 - 33) <= 2;
+                    const bool covered =
+                        std::abs(index / 70 % 20 - 9) <= 1 && std::abs(index % 70 - 33) <= reach;
                     if (!covered) QVERIFY(after->at(index) == before->at(index));
                     if (covered && std::isnan(outlier)) QVERIFY(std::isnan(after->at(index)));
                 }

@@ -124,7 +124,7 @@ private slots:
         Cache shared;
         for (int round = 0; round < 150; ++round) {
             // Few choices, so that pipelines often differ in one setting only.
-            QString steps = random.oneOf<QString>({"normal:shape=1x2x9x9", "normal:shape=1x2x9x9 range=0,2"});
+            auto steps = random.oneOf<QString>({"normal:shape=1x2x9x9", "normal:shape=1x2x9x9 range=0,2"});
             steps += " conv weights=normal:shape=2x2x2x2";
             for (const char* setting : {" flip=true", " layout=hwio", " border=wrap", " bias=0.5", " scale=2",
                                         " pad=1", " relu", " sum axis=1"}) {

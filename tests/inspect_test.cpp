@@ -7,6 +7,7 @@
 #include "engine/inspect/statistics.h"
 #include "engine/inspect/summary.h"
 #include "engine/ops/filter_bank.h"
+#include "engine/ops/separable.h"
 #include "kernels/cpu/simd.h"
 #include "kernels/reference/reference.h"
 #include "tests/support/pipelines.h"
@@ -154,11 +155,17 @@ private slots:
     }
 
     void separatesOnlyWhatIsSeparable() {
-        const Grid sobel{3, 3, {-1, 0, 1, -2, 0, 2, -1, 0, 1}};
+        const auto separate = [](const std::vector<double>& taps) {
+            return Factors::of(taps, 3, DType::F32);
+        };
+        const std::vector<double> sobel{-1, 0, 1, -2, 0, 2, -1, 0, 1};
         const Factors factors = separate(sobel).value();
         for (int tap = 0; tap < 9; ++tap)
-            QVERIFY(near(factors.column[tap / 3] * factors.row[tap % 3], sobel.values[tap]));
-        QVERIFY(!separate({3, 3, {0, 1, 0, 1, -4, 1, 0, 1, 0}}) && !separate({1, 2, {0, 0}}));
+            QCOMPARE(factors.column[tap / 3] * factors.row[tap % 3], sobel[tap]);
+        QVERIFY(!separate({0, 1, 0, 1, -4, 1, 0, 1, 0}) && !separate({0, 0, 0}) &&
+                !separate({1, 1, 1, 1, 1, NAN}));
+        // Near enough to fool the eye, but not a pixel of 1e10 under the last tap.
+        QVERIFY(!separate({1, 1, 0, 1, 1, 1e-9}));
     }
 
     void differenceFindsTheWorst() {

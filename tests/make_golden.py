@@ -51,6 +51,14 @@ def convolutions():
     answer = F.conv2d(x, w.repeat(3, 1, 1, 1), b.repeat(3), padding=1, groups=3)
     case("x conv weights=w bias=b groups=each", answer, x=x, w=w, b=b)
 
+    x, w, b = eighths(2, 3, 5, 7), eighths(2, 3, 3, 3), eighths(2)
+    case("x conv weights=w bias=b relu", F.relu(F.conv2d(x, w, b, padding=1)), x=x, w=w, b=b)
+
+    w = torch.outer(eighths(5), eighths(4))
+    padded = np.pad(x, ((0, 0), (0, 0), (2, 2), (1, 2)), "reflect")
+    answer = F.conv2d(torch.from_numpy(padded), w.expand(3, 1, 5, 4), stride=(1, 2), groups=3) + 1
+    case("x conv weights=w bias=1 stride=1,2 pad=2,1,2,2 border=reflect", answer, x=x, w=w)
+
     x, w = eighths(3, 4), eighths(3, 2)
     modes = {"zero": "constant", "replicate": "edge", "reflect": "reflect", "symmetric": "symmetric", "wrap": "wrap"}
     for border, mode in modes.items():

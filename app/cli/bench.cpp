@@ -22,6 +22,7 @@ QJsonObject measurementJson(const QString& asked, const Measurement& measurement
     return {{"backend", asked},
             {"ran_on", measurement.backend},
             {"device", measurement.device},
+            {"reduced_precision", precisionLabel(measurement.stages)},
             {"verified", verdict.passed()},
             {"failure", verdict.failure},
             {"error", verdict.error},
@@ -38,7 +39,9 @@ QJsonObject measurementJson(const QString& asked, const Measurement& measurement
 }
 
 QStringList toRow(const QString& asked, const Measurement& measurement) {
-    const QString name = asked == measurement.backend ? asked : fill("%1 (%2)", asked, measurement.backend);
+    const QString name =
+        labelled(asked == measurement.backend ? asked : fill("%1 (%2)", asked, measurement.backend),
+                 precisionLabel(measurement.stages));
     if (!measurement.verdict.passed())
         return {name, QObject::tr("wrong, so not timed. ") + measurement.verdict.failure};
     const auto transfer = [](const Samples& samples) {

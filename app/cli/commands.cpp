@@ -34,6 +34,7 @@ OUT can be .npy, .npz, .csv, .png or .tif; or .convscope to save the experiment;
 If the first FILE is a .convscope, it gives the steps, and the files after it replace its inputs.
 
 More options:
+  --dtype tf32|split  f32, with products on tensor cores where a back end has such a kernel
   --gpu N           which GPU to use, counted from 0
   --tolerance T     for --expect: the largest difference, relative to the largest expected value
   --seconds S       for bench: how long to time each back end (0.5)
@@ -111,9 +112,6 @@ std::optional<double> Request::positiveNumber(const QString& option) const {
 }
 
 Experiment Request::experiment() const {
-    const QString type = options.value("dtype");
-    if (options.isSet("dtype") && type != "f32" && type != "f64")
-        fail(QObject::tr("--dtype is f32 or f64, not “%1”."), type);
     if (words.isEmpty()) fail(QObject::tr("An input file is missing. See “convscope-cli --help”."));
     Experiment experiment;
     if (isExperimentFile(words[0])) {
@@ -127,7 +125,10 @@ Experiment Request::experiment() const {
             if (!asset->note.isEmpty()) notes << asset->name + ": " + asset->note;
         }
     }
-    if (options.isSet("dtype")) experiment.type = type == "f32" ? DType::F32 : DType::F64;
+    if (options.isSet("dtype") && !experiment.setPrecision(options.value("dtype"))) {
+        fail(QObject::tr("--dtype is one of %1, not “%2”."), Experiment::precisionNames().join(", "),
+             options.value("dtype"));
+    }
     return experiment;
 }
 

@@ -37,7 +37,8 @@ void printReport(const Plan& plan, const Backend& backend, const Evaluation& eva
     if (values.nans > 0) summary += fill(", %1 NaN", values.nans);
     if (values.infinities > 0) summary += fill(QObject::tr(", %1 infinite"), values.infinities);
     std::vector<QStringList> rows{
-        {QObject::tr("shape"), toText(result.shape()) + u' ' + nameOf(result.type())},
+        {QObject::tr("shape"),
+         labelled(toText(result.shape()) + u' ' + nameOf(result.type()), evaluation.precision)},
         {QObject::tr("values"), summary},
         {QObject::tr("back end"), fill("%1 (%2)", backend.name, backend.device->name())}};
     for (const StageReport& stage : evaluation.stages)
@@ -59,7 +60,9 @@ double usualTolerance(const Plan& plan, const Asset& expected) {
         steps += node.isConstant() ? 0 : std::sqrt(static_cast<double>(termCount(node.problem)));
     const Tensor* stored = std::get_if<Tensor>(&expected.content);
     const bool allF64 = plan.type == DType::F64 && stored != nullptr && stored->type() == DType::F64;
-    return 32 * steps * unitRoundoff(allF64 ? DType::F64 : DType::F32);
+    const bool inTf32 = std::ranges::any_of(
+        plan.nodes, [](const Node& node) { return productsOf(node.problem) == Products::Tf32; });
+    return (inTf32 ? 0x1p-8 : 0) + 32 * steps * unitRoundoff(allF64 ? DType::F64 : DType::F32);
 }
 
 QString unusedName(const std::vector<NamedTensor>& results) {

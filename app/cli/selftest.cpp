@@ -6,32 +6,31 @@
 namespace convscope::cli {
 namespace {
 
-/// Between them, these reach every kernel, with sizes that fill no tile evenly.
-constexpr const char* selftestPipelines[] = {
-    "normal:shape=2x3x70x150 conv weights=random:filters=10,size=5 bias=normal relu maxpool size=3 stride=2",
-    "normal:shape=1x3x75x131 conv weights=gaussian:sigma=1.5 border=reflect tanh avgpool",
-    "normal:shape=1x4x41x260 conv weights=random:filters=6,size=4,3 groups=2 stride=2 dilation=1,2 "
-    "pad=1,2,3,0 gelu",
-    "normal:shape=2x40x7x7 conv weights=random:filters=70 bias=normal scale=0.5 sigmoid",
-    "normal:shape=3x67x45 matmul with=normal:shape=45x301 bias=normal silu softmax",
-    "normal:shape=5x33x40 as=x sin hypot with=x mean axis=1",
-};
+/// Between them, these reach every kind of kernel, with sizes that fill no tile evenly.
+constexpr const char* selftestPipelines = R"(
+normal:shape=2x3x70x150 conv weights=random:filters=10,size=5 bias=normal relu maxpool size=3 stride=2
+normal:shape=1x3x75x131 conv weights=gaussian:sigma=1.5 border=reflect tanh avgpool
+normal:shape=1x4x41x260 conv weights=random:filters=6,size=4,3 groups=2 stride=2 dilation=1,2 pad=1,2,3,0 gelu
+normal:shape=2x40x7x7 conv weights=random:filters=70 bias=normal scale=0.5 sigmoid
+normal:shape=1x32x61x130 conv weights=random:filters=40 bias=normal relu
+normal:shape=3x67x45 matmul with=normal:shape=45x301 bias=normal silu softmax
+normal:shape=5x33x40 as=x sin hypot with=x mean axis=1
+)";
 
 Verdict checkBackend(const Backend& backend) {
     Verdict total;
     for (const DType type : {DType::F32, DType::F64}) {
-        for (const char* pipeline : selftestPipelines) {
+        for (const QString& pipeline : QString(selftestPipelines).split(u'\n', Qt::SkipEmptyParts)) {
             Verdict verdict;
             const std::optional<QString> failure = failureOf([&] {
-                const Plan plan = makePlan({parseSteps(QString(pipeline).split(u' ')), type});
+                const Plan plan = makePlan({parseSteps(pipeline.split(u' ')), type});
                 Cache cache;
                 Progress progress;
                 verdict = measure(plan, plan.results.back(), backend, cache, progress, 0).verdict;
             });
             verdict.failure = failure.value_or(verdict.failure);
             if (!verdict.passed())
-                verdict.failure =
-                    fill("%1 (%2): %3", QString(pipeline), QString(nameOf(type)), verdict.failure);
+                verdict.failure = fill("%1 (%2): %3", pipeline, QString(nameOf(type)), verdict.failure);
             total.merge(verdict);
         }
     }

@@ -45,4 +45,6 @@ Kernel kernelFor(const QString& backend, const QString& name,
 
 const std::vector<Kernel>& kernelTable();
 
+Kernel separableConvKernel(const QString& backend);
+
 } // namespace convscope

@@ -8,10 +8,10 @@ namespace {
 
 template <class Kind>
 Kernel cpuRow(const QString& backend, const QString& name, Launch (*prepare)(const Kind&, DType),
-              bool (*suits)(const Kind&) = nullptr) {
+              bool (*suits)(const Kind&) = nullptr, bool (*covers)(const Kind&) = nullptr) {
     return kernelFor<Kind>(
         backend, name, [prepare](const Kind& problem, const Job& job) { return prepare(problem, job.type); },
-        suits);
+        suits, covers);
 }
 
 std::vector<Kernel> listKernels() {
@@ -22,6 +22,8 @@ std::vector<Kernel> listKernels() {
         cpuRow("cpu-naive", "binary", reference::naive<BinaryProblem>),
         cpuRow("cpu-naive", "pool", reference::naive<PoolProblem>),
         cpuRow("cpu-naive", "reduce", reference::naive<ReduceProblem>),
+        separableConvKernel("cpu"),
+        cpuRow("cpu", "winograd-conv", cpu::winogradConv, cpu::suitsWinogradConv, cpu::coversWinogradConv),
         cpuRow("cpu", "direct-conv", cpu::directConv, cpu::suitsDirectConv),
         cpuRow("cpu", "packed-conv", cpu::packedConv),
         cpuRow("cpu", "matmul", cpu::matmul),
@@ -30,7 +32,9 @@ std::vector<Kernel> listKernels() {
         cpuRow("cpu", "pool", cpu::pool),
         cpuRow("cpu", "reduce", cpu::reduce),
     };
-    for (Kernel& row : gpuKernels()) rows.push_back(std::move(row));
+    const std::vector<Kernel> onGpus = gpuKernels();
+    if (!onGpus.empty()) rows.push_back(separableConvKernel("cuda"));
+    rows.insert(rows.end(), onGpus.begin(), onGpus.end());
     return rows;
 }
 

@@ -17,6 +17,13 @@ public:
     /// On the host, holding `values`.
     static Tensor of(Shape shape, const std::vector<double>& values, DType type = DType::F64);
 
+    /// With no values, for asking what shape something would make of it.
+    static Tensor outline(Shape shape) {
+        Tensor tensor;
+        tensor.shape_ = std::move(shape);
+        return tensor;
+    }
+
     bool isNull() const { return !memory_; }
     const Shape& shape() const { return shape_; }
     DType type() const { return type_; }

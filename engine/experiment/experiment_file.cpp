@@ -25,7 +25,7 @@ public:
                           {"steps", steps},
                           {"notes", saved.experiment.notes},
                           {"view", saved.view}};
-        if (saved.experiment.type) index["dtype"] = nameOf(*saved.experiment.type);
+        if (saved.experiment.type) index["dtype"] = saved.experiment.precision();
         members_.insert(members_.begin(), {indexName, QJsonDocument(index).toJson()});
         return members_;
     }
@@ -75,10 +75,8 @@ public:
                  version, formatVersion);
         }
         SavedExperiment saved{{.notes = index["notes"].toString()}, index["view"].toObject()};
-        if (index.contains("dtype")) {
-            if (index["dtype"] != "f32" && index["dtype"] != "f64")
-                fail(QObject::tr("Its dtype is neither f32 nor f64."));
-            saved.experiment.type = index["dtype"] == "f32" ? DType::F32 : DType::F64;
+        if (index.contains("dtype") && !saved.experiment.setPrecision(index["dtype"].toString())) {
+            fail(QObject::tr("Its dtype is none of %1."), Experiment::precisionNames().join(", "));
         }
         const QJsonArray steps = index["steps"].toArray();
         if (steps.size() > mostSteps)

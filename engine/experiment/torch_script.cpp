@@ -134,7 +134,7 @@ struct Expression {
     }
 
     QString operator()(const MatmulProblem& /*matmul*/) const {
-        const QString product = input(0) + " @ " + input(1);
+        QString product = input(0) + " @ " + input(1);
         if (node.inputs.size() < 3) return product;
         const bool addsAxes = plan.nodes[node.inputs[2]].shape.size() > node.shape.size();
         return addsAxes ? fill("(%1 + %2).reshape(%3)", product, input(2), pythonTuple(node.shape))
@@ -198,7 +198,7 @@ QString exportTorchScript(const QString& path, const Experiment& experiment, int
         "\nresult = t%1\nprint(result)\nif len(sys.argv) > 1:\n    np.save(sys.argv[1], result.numpy())\n",
         plan.results[lastStep]);
 
-    const QString dataPath = QFileInfo(path).dir().filePath(QFileInfo(path).completeBaseName() + ".data.npz");
+    QString dataPath = QFileInfo(path).dir().filePath(QFileInfo(path).completeBaseName() + ".data.npz");
     writeTensors(dataPath, constants);
     writeAtomically(path, [&](QIODevice& file) { writeAll(file, script.toUtf8()); });
     return dataPath;

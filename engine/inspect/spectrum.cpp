@@ -74,24 +74,4 @@ Tensor frequencyResponse(const Grid& filter, int dilationY, int dilationX) {
     return transform(std::move(samples), side, side, [](float magnitude) { return magnitude; });
 }
 
-std::optional<Factors> separate(const Grid& filter) {
-    const auto largest = std::max_element(filter.values.begin(), filter.values.end(),
-                                          [](double a, double b) { return std::abs(a) < std::abs(b); });
-    if (!std::isnormal(*largest)) return std::nullopt;
-    const auto pivot = static_cast<int>(largest - filter.values.begin());
-    const double root = std::sqrt(std::abs(*largest));
-    Factors factors;
-    for (int y = 0; y < filter.rows; ++y)
-        factors.column.push_back(filter.at(y, pivot % filter.columns) / std::copysign(root, *largest));
-    for (int x = 0; x < filter.columns; ++x)
-        factors.row.push_back(filter.at(pivot / filter.columns, x) / root);
-    for (int y = 0; y < filter.rows; ++y) {
-        for (int x = 0; x < filter.columns; ++x) {
-            if (!(std::abs(factors.column[y] * factors.row[x] - filter.at(y, x)) <= 1e-6 * root * root))
-                return std::nullopt;
-        }
-    }
-    return factors;
-}
-
 } // namespace convscope

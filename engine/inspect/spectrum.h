@@ -15,12 +15,4 @@ Tensor spectrumOf(const Tensor& tensor, int64_t map);
 /// The filter's gain at each frequency, with zero frequency in the middle.
 Tensor frequencyResponse(const Grid& filter, int dilationY, int dilationX);
 
-struct Factors {
-    std::vector<double> column;
-    std::vector<double> row;
-};
-
-/// The column and row whose outer product is the filter, to within f32's rounding, if there are such.
-std::optional<Factors> separate(const Grid& filter);
-
 } // namespace convscope

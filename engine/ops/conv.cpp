@@ -1,6 +1,7 @@
 #include "engine/core/error.h"
 #include "engine/ops/conv_weights.h"
 #include "engine/ops/operation.h"
+#include "engine/ops/separable.h"
 #include "engine/ops/shapes.h"
 
 namespace convscope {
@@ -55,6 +56,12 @@ int buildConv(StepContext& context) {
                      sliding.x,
                      settings.choice<Border>("border"),
                      {.scale = settings.number("scale")}};
+
+    conv.products = context.products();
+    constexpr int64_t mostExamined = 1 << 20; // planning must stay instant
+    conv.separable = weights[1] == 1 && weights[2] > 1 && weights[3] > 1 &&
+                     elementCount(bank.filters.shape) <= mostExamined &&
+                     separateBank(bank.filters.make(context.type()).reshaped(bank.filters.shape));
 
     const QString variant = fill("%1 %2 %3", settings.text("layout"), settings.text("flip"), bank.repeats());
     std::vector<int> inputs{input, context.addConstant(filters, variant)};

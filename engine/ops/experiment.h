@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "engine/io/asset.h"
+#include "kernels/problem.h"
 
 namespace convscope {
 
@@ -50,11 +51,27 @@ struct Experiment {
     /// If unset, f32 unless the first input is stored as f64.
     std::optional<DType> type;
     QString notes;
+    Products products = Products::Full;
 
     DType effectiveType() const {
         if (type) return *type;
         const bool hasFile = !steps.empty() && !steps[0].sources.empty() && steps[0].sources[0].asset;
         return hasFile && steps[0].sources[0].asset->storedAsF64 ? DType::F64 : DType::F32;
+    }
+
+    /// What the user chooses between: the two types, and f32 with either kind of tensor-core product.
+    static QStringList precisionNames() { return {"f32", "f64", "tf32", "split"}; }
+    QString precision() const {
+        return products == Products::Full ? nameOf(effectiveType())
+                                          : precisionNames()[1 + static_cast<int>(products)];
+    }
+    /// Returns whether there is such a precision.
+    bool setPrecision(const QString& name) {
+        const auto index = static_cast<int>(precisionNames().indexOf(name));
+        if (index < 0) return false;
+        type = name == "f64" ? DType::F64 : DType::F32;
+        products = static_cast<Products>(std::max(index - 1, 0));
+        return true;
     }
     bool operator==(const Experiment&) const = default;
 };

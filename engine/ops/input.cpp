@@ -24,9 +24,13 @@ Source readSource(const Value& value, const ReadOptions& options, bool hasOption
     Source source = sourceOf(value, {.shape = {1, 1, 256, 256}});
     if (!value.asset && !hasOptions) return source;
     // Read options work on assets, so a generator that is given some has to become one.
-    const AssetPtr asset = value.asset ? value.asset : assetFromTensor(source.make(DType::F64), value.text);
-    return {shapeAsRead(*asset, options),
-            [asset, options](DType type) { return toTensor(*asset, options, type); }, source.identity};
+    const auto make = [=](DType type) {
+        return toTensor(value.asset ? *value.asset : Asset{value.text, {}, source.make(DType::F64)}, options,
+                        type);
+    };
+    return {shapeAsRead(value.asset ? *value.asset : Asset{value.text, {}, Tensor::outline(source.shape)},
+                        options),
+            make, source.identity};
 }
 
 /// Joins images along the batch axis.

@@ -30,6 +30,7 @@ int buildMatmul(StepContext& context) {
         fail(QObject::tr("Cannot multiply %1 by %2: their batch axes do not broadcast."), leftShape,
              rightShape);
     MatmulProblem matmul{batch->plan, checkedSize(a.end()[-2]), checkedSize(b.back()), checkedSize(inner)};
+    matmul.products = context.products();
     Shape shape = batch->shape;
     if (leftShape.size() > 1) shape.push_back(matmul.rows);
     if (rightShape.size() > 1) shape.push_back(matmul.columns);

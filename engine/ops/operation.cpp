@@ -88,7 +88,8 @@ int StepContext::addConstant(const Source& source, const QString& variant) {
 
 int StepContext::add(const Problem& problem, Shape shape, std::vector<int> inputs) {
     // Names and files count through the keys of the inputs, so renaming a step recomputes nothing.
-    QStringList parts{step.operation, toText(plan_.nodes.size() - firstNode_)};
+    QStringList parts{step.operation, toText(static_cast<int>(products())),
+                      toText(plan_.nodes.size() - firstNode_)};
     for (const Setting& setting : findOperation(step.operation)->settings) {
         if (setting.kind < Setting::Kind::Tensor) parts << settings.text(setting.key);
     }

@@ -15,6 +15,7 @@ public:
     const Settings& settings;
 
     DType type() const { return plan_.type; }
+    Products products() const { return type() == DType::F32 ? experiment_.products : Products::Full; }
     /// The node that this step reads.
     int input();
     Shape shapeOf(int node) const { return plan_.nodes[node].shape; }

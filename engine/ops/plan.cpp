@@ -30,6 +30,12 @@ int64_t termCount(const Problem& problem) {
     return std::visit([](const auto& kind) { return kind.terms(); }, problem);
 }
 
+Products productsOf(const Problem& problem) {
+    if (const auto* conv = std::get_if<ConvProblem>(&problem)) return conv->products;
+    if (const auto* matmul = std::get_if<MatmulProblem>(&problem)) return matmul->products;
+    return Products::Full;
+}
+
 double flopCount(const Problem& problem) {
     const bool multiplies =
         std::holds_alternative<ConvProblem>(problem) || std::holds_alternative<MatmulProblem>(problem);

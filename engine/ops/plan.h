@@ -46,6 +46,8 @@ Plan makePlan(const Experiment& experiment);
 
 /// Multiplications and additions that the textbook method needs.
 double flopCount(const Problem& problem);
+/// What it allows.
+Products productsOf(const Problem& problem);
 /// How many values are summed for one output.
 int64_t termCount(const Problem& problem);
 

@@ -4,17 +4,18 @@
 
 namespace convscope {
 
-Tensor Cache::find(const QByteArray& key, const Device& device) {
+Tensor Cache::find(const QByteArray& key, const Device& device, QString* label) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
         return entry.key == key && &entry.tensor.device() == &device;
     });
     if (found == entries_.end()) return {};
     entries_.splice(entries_.begin(), entries_, found);
+    if (label != nullptr && !found->label.isEmpty()) *label = found->label;
     return found->tensor;
 }
 
-void Cache::keep(const QByteArray& key, const Tensor& tensor) {
+void Cache::keep(const QByteArray& key, const Tensor& tensor, const QString& label) {
     Device& device = tensor.device();
     int64_t budget = 0;
     {
@@ -25,7 +26,7 @@ void Cache::keep(const QByteArray& key, const Tensor& tensor) {
         }
         budget = budgets_[&device];
         if (tensor.bytes() > budget) return;
-        entries_.push_front({key, tensor});
+        entries_.push_front({key, tensor, label});
     }
     shrinkTo(device, budget);
 }

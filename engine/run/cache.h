@@ -16,9 +16,9 @@ public:
     explicit Cache(double share = 0.25, int64_t mostBytes = int64_t{1} << 30)
         : share_(share), mostBytes_(mostBytes) {}
 
-    /// Null if it is not there.
-    Tensor find(const QByteArray& key, const Device& device);
-    void keep(const QByteArray& key, const Tensor& tensor);
+    /// Null if it is not there. `label` is set to the one that it was kept with, if it has one.
+    Tensor find(const QByteArray& key, const Device& device, QString* label = nullptr);
+    void keep(const QByteArray& key, const Tensor& tensor, const QString& label = {});
     void clear(const Device& device) { shrinkTo(device, 0); }
     int64_t bytesOn(const Device& device) const;
 
@@ -26,6 +26,7 @@ private:
     struct Entry {
         QByteArray key;
         Tensor tensor;
+        QString label;
     };
 
     void shrinkTo(const Device& device, int64_t bytes);

@@ -25,13 +25,14 @@ void checkFitsHost(const Plan& plan, const Cache& cache) {
 Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress) {
     Device& device = plan.nodes[target].isConstant() ? hostDevice() : *backend.device;
     const auto keyOf = [&](int node) { return plan.nodes[node].key + backend.name.toUtf8(); };
+    Evaluation evaluation;
     std::map<int, Tensor> values;
     const std::vector<Stage> stages = schedule(plan, target, backend, [&](int node) {
-        const Tensor cached = cache.find(keyOf(node), device);
+        const Tensor cached = cache.find(keyOf(node), device, &evaluation.precision);
         if (!cached.isNull()) values[node] = cached;
         return !cached.isNull();
     });
-    if (values.contains(target)) return {values[target]};
+    if (values.contains(target)) return {.tensor = values[target], .precision = evaluation.precision};
 
     const int64_t cachedBytes = cache.bytesOn(device);
     const int64_t freeBytes = device.freeBytes();
@@ -41,7 +42,6 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
     }
     if (stages.empty()) return {constantOn(device, plan.nodes[target], cache)};
 
-    Evaluation evaluation;
     for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
         std::vector<Tensor> inputs;
         for (const int input : stage->inputs) {
@@ -57,7 +57,8 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
             evaluation.stages.push_back(bound.report());
         });
         stopIfCancelled(progress);
-        cache.keep(keyOf(stage->node), values[stage->node]);
+        if (evaluation.precision.isEmpty()) evaluation.precision = precisionLabel(evaluation.stages);
+        cache.keep(keyOf(stage->node), values[stage->node], evaluation.precision);
         for (size_t index = 0; index < inputs.size(); ++index) {
             const int input = stage->inputs[index];
             if (isReadBy(input, {stage + 1, stages.end()})) {

@@ -12,6 +12,8 @@ struct Evaluation {
     std::vector<StageReport> stages;
     /// By the wall clock, from inputs on the device to the result there, preparation included.
     double seconds = 0;
+    /// As `precisionLabel` gives it, of the cached stages too.
+    QString precision;
 };
 
 /// Computes a node, and only as much before it as `cache` lacks. Throws Cancelled if it is stopped.

@@ -79,8 +79,7 @@ Measurement measure(const Plan& plan, int target, const Backend& backend, Cache&
         stopIfCancelled(progress);
 
         onHost[stage.node] = output.onHost();
-        result.verdict.merge(
-            verify(stage.problem, hostInputs, onHost[stage.node], bound.back().spreadsError()));
+        result.verdict.merge(verify(stage.problem, hostInputs, onHost[stage.node], bound.back().launch()));
         result.stages.push_back(bound.back().report());
         result.flops += flopCount(stage.problem);
     }

@@ -101,6 +101,13 @@ QString StageReport::text(const QString& asked) const {
     return result;
 }
 
+QString precisionLabel(const std::vector<StageReport>& stages) {
+    for (const StageReport& stage : stages) {
+        if (stage.products != Products::Full) return stage.products == Products::Tf32 ? "TF32" : "split";
+    }
+    return {};
+}
+
 Operands operandsOf(const std::vector<Tensor>& inputs, void* output) {
     Operands operands{.output = output};
     for (size_t index = 0; index < inputs.size(); ++index) operands.inputs[index] = inputs[index].data();
@@ -113,7 +120,7 @@ BoundStage::BoundStage(const Plan& plan, const Stage& stage, const std::vector<T
       operands_(operandsOf(inputs, output_.data())),
       launch_(stage.kernel->prepare(stage.problem, {plan.type, output_.device(), operands_})),
       report_{plan.nodes[stage.node].step, stage.kernel->backend, QString::fromStdString(launch_.method),
-              launch_.workspaceBytes} {
+              launch_.workspaceBytes, launch_.products} {
     if (launch_.workspaceBytes > 0) workspace_ = output_.device().allocate(launch_.workspaceBytes);
     operands_.workspace = workspace_.get();
 }

@@ -31,10 +31,18 @@ struct StageReport {
     QString backend;
     QString method;
     int64_t workspaceBytes;
+    Products products;
 
     /// "IMPLICIT_GEMM, 1.2 MB workspace", with the back end in front if it is not `asked`.
     QString text(const QString& asked) const;
 };
+
+/// "TF32" or "split" if any of the stages multiplied in less than full precision, and otherwise empty.
+QString precisionLabel(const std::vector<StageReport>& stages);
+
+inline QString labelled(const QString& name, const QString& precision) {
+    return precision.isEmpty() ? name : name + ", " + precision;
+}
 
 /// A stage with its kernel prepared and its memory allocated, so that running it allocates nothing.
 class BoundStage {
@@ -45,7 +53,7 @@ public:
     void run(Progress& progress) const { launch_.run(operands_, progress); }
     const Tensor& output() const { return output_; }
     const std::vector<Tensor>& inputs() const { return inputs_; }
-    bool spreadsError() const { return launch_.spreadsError; }
+    const Launch& launch() const { return launch_; }
     const StageReport& report() const { return report_; }
 
 private:

@@ -101,10 +101,6 @@ std::vector<int64_t> indicesToCheck(const Tensor& output, int64_t affordable) {
 
 } // namespace
 
-double unitRoundoff(DType type) {
-    return type == DType::F32 ? 0x1p-24 : 0x1p-53;
-}
-
 QString indexText(const Shape& shape, int64_t index) {
     QStringList parts;
     for (auto size = shape.rbegin(); size != shape.rend(); index /= *size++)
@@ -120,7 +116,7 @@ void Verdict::merge(const Verdict& other) {
 }
 
 Verdict verify(const Problem& problem, const std::vector<Tensor>& inputs, const Tensor& output,
-               bool spreadsError, int64_t budget) {
+               const Launch& launch, int64_t budget) {
     constexpr int64_t termsPerOutput = 64; // what finding an output costs, besides its sum
     const std::vector<int64_t> indices =
         indicesToCheck(output, std::max<int64_t>(budget / (termCount(problem) + termsPerOutput), 64));
@@ -141,11 +137,15 @@ Verdict verify(const Problem& problem, const std::vector<Tensor>& inputs, const 
     for (reference::Output<double>& each : expected) {
         if (!std::isfinite(each.magnitude))
             each.magnitude = std::isfinite(each.value) ? std::abs(each.value) : 0;
-        if (spreadsError) sharedMagnitude = std::max(sharedMagnitude, 4 * each.magnitude);
+        if (launch.spreadsError) sharedMagnitude = std::max(sharedMagnitude, 4 * each.magnitude);
     }
     const bool summedInF64 = std::holds_alternative<ReduceProblem>(problem);
+    // Two factors, each of which tensor cores may cut off rather than round.
+    const double productError = launch.products == Products::Tf32    ? 0x1p-9
+                                : launch.products == Products::Split ? 0x1p-20
+                                                                     : 0;
     const double relative =
-        16 * unitRoundoff(output.type()) +
+        productError + 16 * unitRoundoff(output.type()) +
         static_cast<double>(termCount(problem)) * unitRoundoff(summedInF64 ? DType::F64 : output.type());
     const double underflow = output.type() == DType::F32 ? 1e-36 : 1e-305;
     Tally tally(output);

@@ -2,6 +2,7 @@
 
 #include "engine/core/tensor.h"
 #include "engine/ops/plan.h"
+#include "kernels/launch.h"
 
 namespace convscope {
 
@@ -22,14 +23,11 @@ struct Verdict {
 /// If checking everything would sum more than `budget` terms, it takes the borders, any NaNs, and a fresh
 /// random sample. Each value may be off by the worst case of rounding its own sum.
 Verdict verify(const Problem& problem, const std::vector<Tensor>& inputs, const Tensor& output,
-               bool spreadsError, int64_t budget = 4'000'000);
+               const Launch& launch, int64_t budget = 4'000'000);
 
 /// Compares every value, allowing `slack` plus `tolerance` times the largest expected one. NaN matches only
 /// NaN.
 Verdict compare(const Tensor& actual, const Tensor& expected, double tolerance, double slack = 0);
-
-/// Half the gap between 1 and the next number.
-double unitRoundoff(DType type);
 
 /// "[0, 2, 17, 5]".
 QString indexText(const Shape& shape, int64_t index);

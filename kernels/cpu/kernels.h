@@ -13,6 +13,11 @@ Launch directConv(const ConvProblem& conv, DType type);
 Launch packedConv(const ConvProblem& conv, DType type);
 bool suitsDirectConv(const ConvProblem& conv);
 
+/// F(2×2, 3×3): 16 multiplications in place of 36. For plain 3×3 filters over many channels.
+Launch winogradConv(const ConvProblem& conv, DType type);
+bool coversWinogradConv(const ConvProblem& conv);
+bool suitsWinogradConv(const ConvProblem& conv);
+
 Launch matmul(const MatmulProblem& matmul, DType type);
 Launch unary(const UnaryProblem& unary, DType type);
 Launch binary(const BinaryProblem& binary, DType type);

@@ -9,7 +9,7 @@ namespace {
 /// totals[i] takes in source[i × step].
 template <class Total, class T>
 void fold(Reduction reduction, const T* source, int64_t step, Total* totals, int64_t count) {
-    if (reduction == Reduction::Max) {
+    if (reduction == Reduction::Max) { // NOLINT(bugprone-branch-clone): it does not look inside OpenMP loops
 #pragma omp simd
         for (int64_t at = 0; at < count; ++at)
             totals[at] = scalar::greater<Total>(totals[at], source[at * step]);

@@ -42,6 +42,7 @@ constexpr int registers = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 16 : 32;
 #include "kernels/formulas.inc"
 #include "kernels/cpu/simd_products.inc"
 #include "kernels/cpu/simd_rows.inc"
+#include "kernels/cpu/simd_winograd.inc"
 // clang-format on
 
 template <class T>
@@ -57,6 +58,8 @@ Simd<T> table() {
             combineRow<T>,
             summarizeColumns<T>,
             gather<T>,
+            winogradIn<T>,
+            winogradOut<T>,
             hwy::FlushStream};
 }
 

@@ -81,6 +81,11 @@ struct Simd {
     void (*summarizeColumns)(const T* source, int64_t stride, int rows, int count, T* low, T* high, T* mean);
     /// target[i] = source[i × step].
     void (*gather)(const T* source, int step, T* target, int count);
+    /// Winograd's transform of `tiles` overlapping 4×4 tiles, two columns apart, into 16 rows `stride` apart.
+    /// It reads and writes up to whole vectors. Returns whether it met a value that is infinite or nearly so.
+    bool (*winogradIn)(const T* const* rows, int tiles, T* points, int64_t stride);
+    /// The way back, for productWidth tiles, into two rows of twice that length, end to end.
+    void (*winogradOut)(const T* points, int64_t stride, T* rows);
     /// Makes streamed writes visible to other threads.
     void (*flush)();
 };

@@ -17,7 +17,7 @@ struct Math {
     static HWY_INLINE V abs(V x) { return hn::Abs(x); }
     static HWY_INLINE V sqrt(V x) { return hn::Sqrt(x); }
     // Highway's portable rounding goes through integers, which loses the sign of zero and large values.
-    static constexpr bool roundsNatively = HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128;
+    static constexpr bool roundsNatively = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4;
     static HWY_INLINE V floor(V x) { return roundsNatively ? hn::Floor(x) : eachLane(Exact::floor, x); }
     static HWY_INLINE V ceil(V x) { return roundsNatively ? hn::Ceil(x) : eachLane(Exact::ceil, x); }
     static HWY_INLINE V round(V x) { return roundsNatively ? hn::Round(x) : eachLane(Exact::round, x); }

@@ -53,7 +53,7 @@ Tensor runGuarded(const Stage& stage, const Shape& shape, const std::vector<Tens
     if (!output.bandsIntact() || !workspace.bandsIntact()) fail("%1 wrote outside its memory.", method);
     Tensor result = output.tensor().onHost();
     const Verdict verdict =
-        verify(stage.problem, hostInputs, result, launch.spreadsError, std::numeric_limits<int64_t>::max());
+        verify(stage.problem, hostInputs, result, launch, std::numeric_limits<int64_t>::max());
     if (!verdict.passed()) fail("%1: %2", method, verdict.failure);
     return result;
 }

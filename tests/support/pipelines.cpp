@@ -49,20 +49,27 @@ QString RandomSteps::activation() {
 
 QString RandomSteps::conv() {
     while (true) {
-        const int groups = oneOf({1, 1, 1, 2, 3});
+        // The commonest kind of layer has kernels of its own, so it comes often.
+        const bool plain3x3 = between(0, 4) == 0;
+        const int groups = plain3x3 ? 1 : oneOf({1, 1, 1, 2, 3});
         const int channels = oneOf({1, 1, 2, 3, 5, 19});
         const int filters = groups * oneOf({1, 1, 2, 3, 4, 7, 8, 13, 33});
         const int longest = oneOf({3, 5, 9, 37});
         const Shape input{oneOf({1, 1, 2}), groups * channels, between(1, oneOf({9, 40, 140})),
                           oneOf({between(1, 20), between(1, 300), 4 * between(1, 70)})};
-        const Shape weights{filters, channels, between(1, longest), between(1, longest)};
+        const Shape weights{filters, channels, plain3x3 ? 3 : between(1, longest),
+                            plain3x3 ? 3 : between(1, longest)};
         const auto pairOf = [&](std::initializer_list<int> choices) {
             return toText(Shape{oneOf(choices), oneOf(choices)});
         };
         QString steps = normal(input) + " conv";
-        steps += " weights=" + normal(weights);
-        steps += " stride=" + pairOf({1, 1, 1, 2, 2, 3, 4});
-        steps += " dilation=" + pairOf({1, 1, 1, 1, 1, 2, 3, 40});
+        const bool separable = !plain3x3 && between(0, 5) == 0;
+        steps +=
+            " weights=" + (separable ? oneOf<QString>({"box:size=" + toText(Shape{weights[2], weights[3]}),
+                                                       "gaussian:sigma=1.5,size=" + toText(weights[2])})
+                                     : normal(weights));
+        if (!plain3x3) steps += " stride=" + pairOf({1, 1, 1, 2, 2, 3, 4});
+        if (!plain3x3) steps += " dilation=" + pairOf({1, 1, 1, 1, 1, 2, 3, 40});
         steps += " pad=" + oneOf<QString>({"same", "same", "valid", "full", toText(between(0, 4)),
                                            pairOf({0, 1, 6}) + ",3,0"});
         steps += " border=" +
@@ -74,8 +81,8 @@ QString RandomSteps::conv() {
             flopCount(plan.nodes.back().problem) > 6e6)
             continue;
         const Shape& output = plan.nodes.back().shape;
-        const Shape bias = oneOf<Shape>(
-            {{}, {filters}, {filters}, {1}, {filters, output[2], output[3]}, {output[2], output[3]}});
+        const auto bias = oneOf<Shape>(
+            {{}, {output[1]}, {output[1]}, {1}, {output[1], output[2], output[3]}, {output[2], output[3]}});
         if (!bias.empty()) steps += " bias=" + normal(bias);
         return steps + u' ' + activation();
     }
@@ -89,7 +96,7 @@ QString RandomSteps::matmul() {
     const bool batched = rows * depth * columns < 200'000;
     QString steps = normal({batched ? between(1, 2) : 1, 1, rows, depth});
     steps += " matmul with=" + normal({batched ? between(1, 3) : 1, depth, columns});
-    const Shape bias = oneOf<Shape>({{}, {columns}, {rows, 1}, {rows, columns}, {1}});
+    const auto bias = oneOf<Shape>({{}, {columns}, {rows, 1}, {rows, columns}, {1}});
     if (!bias.empty()) steps += " bias=" + normal(bias);
     return steps + u' ' + activation();
 }

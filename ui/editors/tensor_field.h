@@ -12,7 +12,7 @@ class TensorField : public QWidget {
     Q_OBJECT
 
 public:
-    TensorField(Setting setting, const FormContext& context, Report report);
+    TensorField(Setting setting, FormContext context, Report report);
 
     void present(const Value& value);
     /// For a file that is dropped on this field.

@@ -15,7 +15,7 @@ QStringList Backends::shown() const {
         names.removeIf([this](const QString& name) { return !isAvailable(name); });
         return names;
     };
-    if (const QStringList chosen = availableOf(chosen_); !chosen.isEmpty()) return chosen;
+    if (QStringList chosen = availableOf(chosen_); !chosen.isEmpty()) return chosen;
     return isAvailable("cuda") ? availableOf({"cpu", "cuda", "cudnn"}) : QStringList{"cpu-naive", "cpu"};
 }
 

@@ -144,8 +144,8 @@ Placement place(const Experiment& experiment, int selected, std::vector<AssetPtr
 
     // The clear ones go first, since each leaves fewer roles for the rest. A list is clear only once filters
     // are.
-    std::ranges::stable_partition(
-        assets, [](const AssetPtr& asset) { return squeezed(shapeAsRead(*asset, {})).size() > 1; });
+    std::stable_partition(assets.begin(), assets.end(),
+                          [](const AssetPtr& asset) { return squeezed(shapeAsRead(*asset, {})).size() > 1; });
     std::map<Role, AssetPtr> taken;
     const auto rolesOf = [&](const AssetPtr& asset) {
         const bool hasFilters = taken.contains(Role::Filters) || taken.contains(Role::ChannelsLastFilters) ||

@@ -96,18 +96,21 @@ void Results::compute(const QString& backend, bool leads) {
         MapsPtr maps;
         double seconds;
         bool ranInFull;
+        QString precision;
     };
     const auto work = [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
                        backend, gpu = backends_.gpu()](Progress& progress) {
         const Backend opened = openBackend(backend, gpu, *plan);
         const Evaluation evaluation = evaluate(*plan, plan->results[step], opened, *cache, progress);
         return Outcome{Maps::of(evaluation.tensor), evaluation.seconds,
-                       evaluation.stages.size() == schedule(*plan, plan->results[step], opened).size()};
+                       evaluation.stages.size() == schedule(*plan, plan->results[step], opened).size(),
+                       evaluation.precision};
     };
     const auto done = [this, backend, key = entry.key](const Outcome& outcome) {
         if (!columns_.contains(backend)) return;
         Column& finished = columns_[backend];
         finished.maps = outcome.maps;
+        finished.precision = outcome.precision;
         if (outcome.seconds > 0) finished.seconds = outcome.seconds;
         finished.ranInFull = outcome.ranInFull;
         if (finished.key == key)

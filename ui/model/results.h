@@ -23,6 +23,8 @@ public:
         MapsPtr maps;
         std::optional<Measurement> measurement;
         QString failure;
+        /// As `precisionLabel` gives it, for the maps.
+        QString precision;
         /// Of the latest run that computed anything, and whether that was all the steps.
         double seconds = 0;
         bool ranInFull = false;

@@ -36,11 +36,11 @@ CompareArea::CompareArea(Workbench& bench)
             box->setAccessibleName(fill(name, letter));
             box->setToolTip(box->accessibleName());
             box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-            box->setMinimumContentsLength(box == side.type ? 1 : 5);
+            box->setMinimumContentsLength(box == side.type ? 2 : 5);
             choices->addWidget(box, box == side.what ? 2 : box == side.backend ? 1 : 0);
             refresher_->follow(*box, &QComboBox::activated);
         }
-        side.type->addItems({"f32", "f64"});
+        side.type->addItems(Experiment::precisionNames());
         side.type->setCurrentIndex(static_cast<int>(at));
         panes_[at] = new Pane(view_, bench.viewer, letter);
     }
@@ -112,7 +112,7 @@ std::function<Tensor(Progress&)> CompareArea::sourceOf(const Side& side) const {
     if (side.what->currentData() == fileChoice)
         return [file = file_](Progress&) { return toTensor(*file, {}, DType::F64); };
     Experiment experiment = bench_.document.experiment();
-    experiment.type = static_cast<DType>(side.type->currentIndex());
+    experiment.setPrecision(side.type->currentText());
     return [experiment, step = stepOf(side), backend = side.backend->currentText(),
             gpu = bench_.backends.gpu(), cache = bench_.document.cache()](Progress& progress) {
         const Plan plan = makePlan(experiment);

@@ -98,7 +98,7 @@ void ResultPane::describe(const Results::Column& column) {
                        "relative to the largest value."),
                     measured->verdict.checked, measured->verdict.total);
     }
-    title().setText(isInput ? tr("Input") : backend_);
+    title().setText(isInput ? tr("Input") : labelled(backend_, column.precision));
     time_->setText(time);
     subtitle().setText(detail);
     const QString colour = wrong ? "color: " + theme().bad.name() : QString();

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/inspect/spectrum.h"
+#include "engine/ops/separable.h"
 #include "ui/view/theme.h"
 
 namespace convscope {
@@ -32,7 +33,13 @@ struct SpectrumPanel::Analysis {
         maps[0] =
             Maps::of(spectrumOf(derivation.operands[0], map / conv->filters * conv->channels + channel));
         maps[1] = Maps::of(frequencyResponse(strongest->weights, conv->y.dilation, conv->x.dilation));
-        factors = separate(strongest->weights);
+        factors = Factors::of(strongest->weights.values, conv->x.taps, DType::F32);
+        if (!factors) return;
+        // Scaled alike, so that both show on one axis.
+        const double balance = std::sqrt(
+            std::abs(*std::ranges::max_element(factors->row, {}, [](double tap) { return std::abs(tap); })));
+        for (double& tap : factors->column) tap *= balance;
+        for (double& tap : factors->row) tap /= balance;
     }
 };
 

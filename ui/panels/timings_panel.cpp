@@ -39,7 +39,8 @@ void TimingsPanel::refresh() {
     Rows rows;
     for (const QString& backend : bench_.backends.shown()) {
         const std::optional<Measurement>& measured = bench_.results.column(backend).measurement;
-        rows.emplace_back(backend, measured && measured->verdict.passed() ? *measured : Measurement());
+        rows.emplace_back(labelled(backend, measured ? precisionLabel(measured->stages) : QString()),
+                          measured && measured->verdict.passed() ? *measured : Measurement());
     }
     drawBars(rows);
     fillTable(rows);
@@ -88,7 +89,7 @@ void TimingsPanel::fillTable(const Rows& rows) {
             return samples.count > 0 ? durationText(samples.median) : QString("–");
         };
         QStringList methods;
-        for (const StageReport& stage : measured.stages) methods << stage.text(backend);
+        for (const StageReport& stage : measured.stages) methods << stage.text(measured.backend);
         const bool timed = measured.compute.count > 0;
         const QString spread =
             measured.compute.count > 1 ? fill(" ±%1%", qRound(50 * measured.compute.spread())) : QString();

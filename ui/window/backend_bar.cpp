@@ -19,9 +19,11 @@ BackendBar::BackendBar(Workbench& bench, NoticeBar& notices) : bench_(bench), no
     gpu_->setAccessibleName(tr("GPU"));
     gpu_->setToolTip(tr("The GPU that the GPU back ends use"));
     gpu_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    type_->addItems({"f32", "f64"});
+    type_->addItems(Experiment::precisionNames());
     type_->setAccessibleName(tr("Precision"));
-    type_->setToolTip(tr("The precision of all the arithmetic"));
+    type_->setToolTip(
+        tipText(tr("The precision of the arithmetic. tf32 and split are f32 with faster, coarser products on "
+                   "a GPU's tensor cores. A pane that uses them says so.")));
     layout->addSpacing(6);
     layout->addWidget(gpu_);
     layout->addWidget(type_);
@@ -30,11 +32,11 @@ BackendBar::BackendBar(Workbench& bench, NoticeBar& notices) : bench_(bench), no
     connect(gpu_, &QComboBox::activated, &bench.backends, &Backends::useGpu);
     connect(type_, &QComboBox::activated, this, [this](int index) {
         Experiment experiment = bench_.document.experiment();
-        experiment.type = static_cast<DType>(index);
+        experiment.setPrecision(type_->itemText(index));
         bench_.document.apply({tr("Change the precision"), experiment});
     });
     connect(&bench.document, &Document::changed, this,
-            [this] { type_->setCurrentText(nameOf(bench_.document.plan()->type)); });
+            [this] { type_->setCurrentText(bench_.document.experiment().precision()); });
     connect(&bench.backends, &Backends::changed, this, &BackendBar::refresh);
     refresh();
 }

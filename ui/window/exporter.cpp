@@ -20,7 +20,7 @@ constexpr int figureMargin = 8;
 QString captionOf(const Document& document) {
     std::vector<Step> steps = document.experiment().steps;
     steps.resize(document.selected() + 1);
-    return stepWords(steps).join(u' ') + "  ·  " + nameOf(document.plan()->type);
+    return stepWords(steps).join(u' ') + "  ·  " + document.experiment().precision();
 }
 
 QRect captionRect(const QWidget& first, const QString& caption) {

@@ -6,9 +6,13 @@ foreach(library convscope_core convscope_io)
     target_link_options(${library} PUBLIC ${sanitizers})
 endforeach()
 
-foreach(parser text npy safetensors picture)
+foreach(parser text npy safetensors picture experiment)
     add_executable(fuzz_${parser} fuzz_${parser}.cpp)
     set_target_properties(fuzz_${parser} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
     target_link_libraries(fuzz_${parser} PRIVATE convscope_io)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+# Planning needs no kernels, which would take minutes to build with sanitizers.
+file(GLOB planning ${PROJECT_SOURCE_DIR}/engine/ops/*.cpp)
+target_sources(fuzz_experiment PRIVATE ${planning} ${PROJECT_SOURCE_DIR}/engine/experiment/experiment_file.cpp)
