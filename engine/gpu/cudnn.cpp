@@ -1,4 +1,7 @@
+#include <cmath>
+
 #include "engine/core/error.h"
+#include "engine/core/tensor.h"
 #include "engine/gpu/cudnn_api.h"
 #include "engine/gpu/vendors.h"
 
@@ -144,6 +147,20 @@ private:
         return best;
     }
 
+    /// The fused call can ignore the request to keep NaN, and give 0. A bias of NaN shows whether it does.
+    bool keepsNan(const Method& method, Operands operands) const {
+        const Memory workspace = gpu_.allocate(workspaceBytes(method) + 1);
+        const Tensor bias({conv_.filters}, type_, gpu_);
+        gpu_.poison(bias.data(), bias.bytes());
+        operands.workspace = workspace.get();
+        operands.inputs[2] = bias.data();
+        Progress progress;
+        start(method, operands, progress);
+        const Tensor first({1}, type_, hostDevice());
+        gpu_.download(first.data(), operands.output, first.bytes());
+        return std::isnan(first.at(0));
+    }
+
     Method search(const Operands& operands) const {
         const auto mostWorkspace = static_cast<size_t>(gpu_.freeBytes() / 2);
         std::optional<Method> best;
@@ -165,8 +182,10 @@ private:
                       (hasRelu() || algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM)))
                     continue;
                 double time = bestTime;
-                lastFailure =
-                    failureOf([&] { time = timeOf(method, operands, bestTime); }).value_or(lastFailure);
+                lastFailure = failureOf([&] {
+                                  if (!method.fused || keepsNan(method, operands))
+                                      time = timeOf(method, operands, bestTime);
+                              }).value_or(lastFailure);
                 if (time < bestTime) best = method;
                 bestTime = std::min(time, bestTime);
             }

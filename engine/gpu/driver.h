@@ -37,6 +37,8 @@ struct Driver {
     CONVSCOPE_IMPORT(cuMemsetD8Async);
     CONVSCOPE_IMPORT(cuModuleLoadData);
     CONVSCOPE_IMPORT(cuModuleGetFunction);
+    CONVSCOPE_IMPORT(cuFuncGetAttribute);
+    CONVSCOPE_IMPORT(cuFuncSetAttribute);
     CONVSCOPE_IMPORT(cuLaunchKernel);
     CONVSCOPE_IMPORT(cuEventCreate);
     CONVSCOPE_IMPORT(cuEventRecord);

@@ -11,6 +11,8 @@ namespace convscope {
 namespace {
 
 constexpr int64_t stageBytes = 8 << 20;
+/// Of shared memory, a kernel gets this much on any GPU, and more only if it asks.
+constexpr int plainSharedBytes = 48 << 10;
 
 CUdeviceptr devicePointer(const void* address) {
     return reinterpret_cast<CUdeviceptr>(address);
@@ -55,7 +57,9 @@ Gpu::Gpu(int index) : name_(nameOf(index)) {
                          "runs on cards from 6.1 on."),
              name_, capability / 10.0, CONVSCOPE_OLDEST_GPU / 10.0);
     }
-    multiprocessors_ = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    limits_ = {attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+               attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+               std::max(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN), plainSharedBytes)};
     cacheBytes_ = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
     CONVSCOPE_CUDA(cuDevicePrimaryCtxRetain, &context_, device_);
     enter();
@@ -202,6 +206,12 @@ void* Gpu::find(const std::string& module, const std::string& name) {
     }
     CUfunction function = nullptr;
     CONVSCOPE_CUDA(cuModuleGetFunction, &function, loaded, name.c_str());
+    if (limits_.blockSharedBytes > plainSharedBytes) {
+        int declared = 0;
+        CONVSCOPE_CUDA(cuFuncGetAttribute, &declared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+        CONVSCOPE_CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                       limits_.blockSharedBytes - declared);
+    }
     return function;
 }
 

@@ -31,7 +31,7 @@ public:
     void finish() override;
     double time(const std::function<void()>& start) override;
 
-    int multiprocessors() const override { return multiprocessors_; }
+    cuda::Limits limits() const override { return limits_; }
     void* find(const std::string& module, const std::string& name) override;
     void start(void* kernel, int64_t blocks, int threads, int64_t sharedBytes, void** arguments) override;
 
@@ -53,7 +53,7 @@ private:
     CUdevice device_ = 0;
     CUcontext context_ = nullptr;
     QString name_;
-    int multiprocessors_ = 0;
+    cuda::Limits limits_{};
     int64_t cacheBytes_ = 0;
     std::atomic<CUresult> lostTo_ = CUDA_SUCCESS;
     std::optional<BlockPool> pool_;

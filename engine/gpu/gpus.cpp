@@ -37,11 +37,12 @@ Gpu& gpuAt(int index) {
 
 template <class Kind>
 Kernel gpuRow(const QString& backend, const QString& name,
-              Launch (*prepare)(cuda::Queue&, const Kind&, DType), bool (*suits)(const Kind&) = nullptr) {
+              Launch (*prepare)(cuda::Queue&, const Kind&, DType), bool (*suits)(const Kind&) = nullptr,
+              bool (*covers)(const Kind&) = nullptr) {
     return kernelFor<Kind>(
         backend, name,
         [prepare](const Kind& problem, const Job& job) { return prepare(Gpu::of(job), problem, job.type); },
-        suits);
+        suits, covers);
 }
 
 } // namespace
@@ -76,7 +77,10 @@ std::vector<Kernel> gpuKernels() {
         gpuRow<BinaryProblem>("cuda-naive", "binary", cuda::naive),
         gpuRow<PoolProblem>("cuda-naive", "pool", cuda::naive),
         gpuRow<ReduceProblem>("cuda-naive", "reduce", cuda::naive),
-        gpuRow("cuda", "direct-conv", cuda::directConv, cuda::suitsDirectConv),
+        gpuRow("cuda", "sliding-conv", cuda::slidingConv, cuda::suitsSlidingConv, cuda::coversSlidingConv),
+        gpuRow("cuda", "winograd-conv", cuda::winogradConv, cuda::suitsWinogradConv,
+               cuda::coversWinogradConv),
+        gpuRow("cuda", "direct-conv", cuda::directConv, cuda::suitsDirectConv, cuda::coversDirectConv),
         gpuRow("cuda", "implicit-conv", cuda::implicitConv),
         gpuRow("cuda", "matmul", cuda::matmul),
         gpuRow("cuda", "unary", cuda::unary),

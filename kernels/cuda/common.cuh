@@ -5,10 +5,10 @@
 
 /// Gives a device function a name that the driver can find. Grids have one dimension, since the others stop
 /// at 65,535, and long work comes in several launches, so each is told which block it starts at.
-#define CONVSCOPE_KERNEL(name, bounds, Problem, ...)                                                         \
-    extern "C" __global__ void __launch_bounds__ bounds name(const Problem problem, const Operands operands, \
-                                                             const int64_t firstBlock) {                     \
-        __VA_ARGS__(problem, operands, firstBlock + blockIdx.x);                                             \
+#define CONVSCOPE_KERNEL(name, bounds, Problem, ...)                                \
+    extern "C" __global__ void __launch_bounds__ bounds name(                       \
+        const Operands operands, const int64_t firstBlock, const Problem problem) { \
+        __VA_ARGS__(problem, operands, firstBlock + blockIdx.x);                    \
     }
 
 #define CONVSCOPE_KERNELS(name, bounds, Problem, function)         \
@@ -17,131 +17,124 @@
 
 namespace convscope::cuda {
 
-/// Aligned, so that it moves in 16-byte instructions.
-template <class T>
-struct alignas(16) Quad {
-    T at[quad];
+/// Neighbours that move together. Aligned, so that they take 16-byte instructions.
+template <class T, int Count = packBytes / sizeof(T)>
+struct alignas(packBytes) Pack {
+    static constexpr int count = Count;
+    T at[Count];
 };
 
-/// Takes the next coordinate off a block's number.
-__device__ __forceinline__ int take(unsigned& block, unsigned count) {
-    const unsigned coordinate = block % count;
-    block /= count;
+__device__ __forceinline__ int lane() {
+    return threadIdx.x % warpLanes;
+}
+
+__device__ __forceinline__ int warp() {
+    return threadIdx.x / warpLanes;
+}
+
+/// The shuffle shows the compiler that all lanes agree, so it keeps what follows from it once for the warp.
+__device__ __forceinline__ int uniformWarp() {
+    return __shfl_sync(~0U, warp(), 0);
+}
+
+__device__ __forceinline__ int quotient(int number, const Divisor& divisor) {
+    return static_cast<int>(__umulhi(2U * number, divisor.reciprocal) >> divisor.shift);
+}
+
+/// Takes the next coordinate off a number that counts through several axes.
+__device__ __forceinline__ int take(int& number, const Divisor& size) {
+    const int rest = quotient(number, size);
+    const int coordinate = number - rest * size.value;
+    number = rest;
+    return coordinate;
+}
+
+__device__ __forceinline__ int take(int& number, unsigned size) {
+    const unsigned coordinate = number % size;
+    number /= size;
     return static_cast<int>(coordinate);
 }
 
-/// Starts copying one value, or a zero, to shared memory. From Ampere on, the thread does not wait for it.
+__device__ __forceinline__ bool isWithin(int index, int size) {
+    return static_cast<unsigned>(index) < static_cast<unsigned>(size);
+}
+
+/// Adds each of `rows` times each of `columns` to its sum: the heart of a matrix product.
+template <class T, int RowQuads, int ColumnQuads>
+__device__ __forceinline__ void addOuterProduct(Pack<T, quad> (&sums)[RowQuads * quad][ColumnQuads],
+                                                const Pack<T, quad> (&rows)[RowQuads],
+                                                const Pack<T, quad> (&columns)[ColumnQuads]) {
+#pragma unroll
+    for (int i = 0; i < RowQuads * quad; ++i) {
+#pragma unroll
+        for (int step = 0; step < ColumnQuads * quad; ++step) {
+            // To and fro, so that each multiplication shares a register with the one before.
+            const int j = i % 2 == 0 ? step : ColumnQuads * quad - 1 - step;
+            sums[i][j / quad].at[j % quad] += rows[i / quad].at[i % quad] * columns[j / quad].at[j % quad];
+        }
+    }
+}
+
+static __device__ __noinline__ int indexBeyond(int position, int size, Border border) {
+    return borderIndex(position, size, border);
+}
+
+/// borderIndex, with its long and rare part out of line.
+__device__ __forceinline__ int sourceIndex(int position, int size, Border border) {
+    if (isWithin(position, size)) return position;
+    return border == Border::Zero ? -1 : indexBeyond(position, size, border);
+}
+
+/// The address `times` × `values` further on, in one instruction. Left to itself, the compiler
+/// takes the address apart and spends four.
 template <class T>
-__device__ __forceinline__ void startCopy(T* shared, const T* global, bool present) {
+__device__ __forceinline__ T* stepped(T* global, int values, int times = 1) {
+    asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(global) : "r"(values), "r"(times * int{sizeof(T)}));
+    return global;
+}
+
+/// Starts copying a value or a pack to shared memory, or zero if it is not `present`, in which case `global`
+/// is not read. From Ampere on, the thread does not wait for it.
+template <class T>
+__device__ __forceinline__ void startCopy(T* shared, const T* global, bool present = true) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile(
-        "cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
-        "l"(global), "n"(sizeof(T)), "r"(present ? int{sizeof(T)} : 0));
+#define CONVSCOPE_COPY(caching)                                                                       \
+    asm volatile(                                                                                     \
+        "{ .reg .pred absent; setp.eq.s32 absent, %3, 0; cp.async." caching                           \
+        ".shared.global [%0], [%1], %2, absent; }" ::"r"(unsigned(__cvta_generic_to_shared(shared))), \
+        "l"(global), "n"(sizeof(T)), "r"(int{present}))
+    // Only packs may pass by the L1 cache.
+    if constexpr (sizeof(T) == packBytes) {
+        CONVSCOPE_COPY("cg");
+    } else {
+        CONVSCOPE_COPY("ca");
+    }
+#undef CONVSCOPE_COPY
 #else
-    *shared = present ? __ldg(global) : T(0);
+    *shared = present ? *global : T{};
 #endif
 }
 
-/// Waits until every thread's copies have arrived.
-__device__ __forceinline__ void finishCopies() {
+/// Makes a batch of the copies that were started since the last one.
+__device__ __forceinline__ void closeBatch() {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
+    asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
+}
+
+/// Waits until this thread's batches have arrived, but for the `Latest`.
+template <int Latest>
+__device__ __forceinline__ void awaitOwnBatches() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(Latest) : "memory");
+#endif
+}
+
+/// The same for every thread of the block.
+template <int Latest = 0>
+__device__ __forceinline__ void awaitBatches() {
+    awaitOwnBatches<Latest>();
     __syncthreads();
 }
-
-/// Out of line, or every formula would be compiled again for each of a thread's 64 sums.
-template <class T>
-__device__ __noinline__ Quad<T> activateQuad(Quad<T> values, Function function, T first, T second) {
-    return withFunction<lastFusable>(function, [&](auto constant) {
-#pragma unroll
-        for (T& value : values.at)
-            value = scalar::formula<decltype(constant)::value, scalar::Math<T>>(value, first, second);
-        return values;
-    });
-}
-
-/// Applies an epilogue and writes the result. The 16 threads of a tile row must call it together.
-template <class T, int Threads>
-class QuadWriter {
-public:
-    /// `width` columns of the tile, from `firstColumn` on, lie inside the output. Every row of the tile
-    /// starts a multiple of `rowAlignment` values from the start of the output.
-    __device__ QuadWriter(const Epilogue& epilogue, const Operands& operands, int width, int64_t rowAlignment)
-        : bias_(operands.in<T>(2)),
-          biasRowStride_(epilogue.biasRowStride),
-          biasVaries_(bias_ != nullptr && epilogue.biasColumnStride != 0),
-          function_(epilogue.activation.function),
-          scale_(T(epilogue.scale)),
-          first_(T(epilogue.activation.first)),
-          second_(T(epilogue.activation.second)),
-          width_(width),
-          whole_(!biasVaries_ && rowAlignment % quad == 0 &&
-                 reinterpret_cast<uintptr_t>(operands.output) % 16 == 0) {}
-
-    __device__ T biasOf(int64_t row) const {
-        return bias_ == nullptr || biasVaries_ ? T(0) : __ldg(bias_ + row * biasRowStride_);
-    }
-
-    /// `target` is the start of the tile's row, which the epilogue knows as `row` and `column`.
-    __device__ __forceinline__ void write(Quad<T> sums, T rowBias, T* target, int64_t row,
-                                          int64_t column) const {
-        const int x = threadIdx.x % quadsAcross * quad;
-        if (!whole_) {
-            writeScattered(sums, rowBias, biasVaries_ ? bias_ + row * biasRowStride_ + column : nullptr,
-                           target, width_, function_, scale_, first_, second_);
-        } else if (x < width_) {
-#pragma unroll
-            for (T& sum : sums.at) sum += rowBias;
-            *reinterpret_cast<Quad<T>*>(target + x) = finished(sums, function_, scale_, first_, second_);
-        }
-    }
-
-private:
-    static __device__ __forceinline__ Quad<T> finished(Quad<T> sums, Function function, T scale, T first,
-                                                       T second) {
-#pragma unroll
-        for (T& sum : sums.at) sum *= scale;
-        if (function > Function::Relu) return activateQuad(sums, function, first, second);
-#pragma unroll
-        for (T& sum : sums.at) {
-            if (function == Function::Relu)
-                sum = scalar::formula<Function::Relu, scalar::Math<T>>(sum, first, second);
-        }
-        return sums;
-    }
-
-    /// Rows of an odd width cannot take 16-byte stores. The threads trade values, so that each single store
-    /// of the 16 still covers neighbouring addresses.
-    static __device__ __noinline__ void writeScattered(Quad<T> sums, T rowBias, const T* bias, T* target,
-                                                       int width, Function function, T scale, T first,
-                                                       T second) {
-        __shared__ Quad<T> traded[Threads];
-        const int lane = threadIdx.x % quadsAcross;
-        const unsigned rowThreads = 0xFFFFU << (threadIdx.x & 16);
-        traded[threadIdx.x] = sums;
-        __syncwarp(rowThreads);
-#pragma unroll
-        for (int i = 0; i < quad; ++i) {
-            const int x = lane + i * quadsAcross;
-            sums.at[i] = traded[threadIdx.x - lane + x / quad].at[x % quad] +
-                         (bias != nullptr && x < width ? bias[x] : rowBias);
-        }
-        __syncwarp(rowThreads);
-        sums = finished(sums, function, scale, first, second);
-#pragma unroll
-        for (int i = 0; i < quad; ++i) {
-            if (lane + i * quadsAcross < width) target[lane + i * quadsAcross] = sums.at[i];
-        }
-    }
-
-    const T* bias_;
-    int64_t biasRowStride_;
-    bool biasVaries_;
-    Function function_;
-    T scale_, first_, second_;
-    int width_;
-    bool whole_;
-};
 
 } // namespace convscope::cuda

@@ -1,185 +1,206 @@
 // Convolution, bias and activation in one pass, for any filter size.
 //
-// A block copies a tile of the input, with its border, to shared memory. Each thread then keeps up to 64 sums
-// in registers, so that a value that it loads is used many times: by the taps beside it, by several filters
-// and, where there are few filters, by the rows above and below. TapRuns turns strides and dilation into
-// plain taps.
+// A block walks down the images tile by tile, bringing each to shared memory a few channels at a time. A
+// thread keeps up to 64 sums in registers: some rows of a column or two, for some filters. So an input that
+// it loads is used by every filter and by the taps above and below, and a weight by every row. Lanes stand
+// side by side, so nothing depends on how the rows of an image are aligned.
+//
+// TapRuns turns strides into plain taps. Under dilation, a tile takes every nth row, so that its rows still
+// share inputs.
 
-#include "kernels/cuda/common.cuh"
+#include "kernels/cuda/direct_stage.cuh"
+#include "kernels/cuda/epilogue.cuh"
 
 namespace convscope::cuda {
 
-template <class T, int Filters, int Rows>
+/// A thread's `Columns` lie a warp apart.
+template <class T, int Filters, int Rows, int Columns>
 class DirectConv {
 public:
-    __device__ DirectConv(const DirectConvPlan& plan, const Operands& operands, unsigned block)
+    __device__ DirectConv(const DirectConvPlan& plan, const Operands& operands, int block)
         : plan_(plan), conv_(plan.conv), operands_(operands) {
-        const int firstInGroup = take(block, plan.filterTiles) * Filters;
-        left_ = take(block, plan.tilesAcross) * tileWidth;
-        top_ = take(block, plan.tilesDown) * tileHeight;
-        group_ = take(block, conv_.groups);
-        image_ = static_cast<int>(block);
-        firstFilter_ = group_ * conv_.groupFilters() + firstInGroup;
-        filters_ = min(Filters, conv_.groupFilters() - firstInGroup);
+        tileFilter_ = take(block, plan.filterTiles) * plan.filterWarps * Filters;
+        left_ = take(block, plan.tilesAcross) * plan.warpsAcross.value * warpWidth;
+        group_ = take(block, plan.groups);
+        firstTile_ = block;
+
+        filterWarp_ = uniformWarp();
+        column_ = take(filterWarp_, plan.warpsAcross) * warpWidth + lane();
+        row_ = take(filterWarp_, plan.warpsDown) * Rows;
     }
 
     __device__ __forceinline__ void run() {
-        extern __shared__ Quad<float> shared[];
-        T* const planes = reinterpret_cast<T*>(shared);
-        T* const weights = planes + plan_.stageChannels * plan_.planeSize;
-        const int groupChannels = conv_.groupChannels();
-        for (int first = 0; first < groupChannels; first += plan_.stageChannels) {
-            const int channels = min(plan_.stageChannels, groupChannels - first);
-            for (int down = 0; down < plan_.down.count; ++down) {
-                for (int across = 0; across < plan_.across.count; ++across) {
-                    const TapRuns::Run rows = plan_.down[down];
-                    const TapRuns::Run columns = plan_.across[across];
-                    __syncthreads();
-                    copyPlanes(planes, first, channels, rows, columns);
-                    copyWeights(weights, first, channels, rows, columns);
-                    finishCopies();
-                    addStage(planes, weights, channels, rows.taps, columns.taps);
-                }
-            }
+        extern __shared__ Pack<float> shared[];
+        const auto stageAt = [&](int firstPlane) {
+            return Stage<T>(plan_, reinterpret_cast<T*>(shared), firstPlane);
+        };
+        const auto startStage = [&](int tileNumber, int firstPlane, bool withWeights) {
+            const Tile tile = tileAt(tileNumber);
+            stageAt(firstPlane).template copyInputs<warpWidth>(operands_.in<T>(0), tile);
+            if (withWeights) stageAt(firstPlane).template copyWeights<Filters>(operands_.in<T>(1), tile);
+            closeBatch();
+        };
+        const T laneBias = loadLaneBias();
+        startStage(firstTile_, 0, true);
+#pragma unroll 1
+        for (int tile = firstTile_, plane = 0; tile < plan_.walkLength;) {
+            awaitBatches();
+            if (plane == 0) startSums(laneBias);
+            if (filtersLeft() > 0) add(stageAt(plane));
+            __syncthreads();
+
+            const int summedTile = tile;
+            plane += plan_.stagePlanes;
+            if (plane >= plan_.planes) plane = 0, tile += plan_.walkers;
+            // The next tile arrives while this one is written. If one stage holds all the weights, they stay.
+            if (tile < plan_.walkLength) startStage(tile, plane, plan_.stagePlanes < plan_.planes);
+            if (plane == 0 && filtersLeft() > 0) write(tileAt(summedTile));
         }
-        write();
     }
 
 private:
-    static constexpr int bands = bandsFor(sizeof(T));
-    static constexpr int bandHeight = convThreads / quadsAcross * Rows;
-    static constexpr int tileHeight = bands * bandHeight;
-    /// Weights in shared memory are [channel][pass][row][filter][tap].
-    static constexpr int weightRow = Filters * passTaps;
+    static constexpr int warpWidth = Columns * warpLanes;
+    /// Taps down that one pass takes. With one filter, only a long pass uses its inputs often enough.
+    static constexpr int passTaps = Filters == 1 ? 12 : 8;
 
-    __device__ __forceinline__ void copyPlanes(T* planes, int firstChannel, int channels, TapRuns::Run rows,
-                                               TapRuns::Run columns) const {
-        constexpr int perLane = tileWidth / 32 + 1;
-        const int lane = threadIdx.x % 32;
-        int sourceColumn[perLane];
+    __device__ int rowStep() const {
+        return plan_.down.spacing.value;
+    }
+    __device__ int firstFilter() const {
+        return group_ * plan_.groupFilters + tileFilter_ + filterWarp_ * Filters;
+    }
+    __device__ int filtersLeft() const {
+        return plan_.groupFilters - tileFilter_ - filterWarp_ * Filters;
+    }
+    __device__ bool biasVaries() const {
+        return conv_.epilogue.biasColumnStride != 0 && operands_.inputs[2] != nullptr;
+    }
+    __device__ T& sum(int filter, int row, int column) {
+        return pieces_[((filter * Columns + column) * Rows + row) / pieceRows].at[row % pieceRows];
+    }
+
+    __device__ __forceinline__ Tile tileAt(int number) const {
+        int top = take(number, plan_.down.spacing);
+        top += take(number, plan_.tilesDown) * plan_.warpsDown.value * Rows * rowStep();
+        return {number, group_, tileFilter_, top, left_};
+    }
+
+    /// Lane n keeps the bias of the warp's nth filter.
+    __device__ __forceinline__ T loadLaneBias() const {
+        if (operands_.inputs[2] == nullptr || biasVaries() || lane() >= min(Filters, filtersLeft())) return 0;
+        return __ldg(operands_.in<T>(2) + (firstFilter() + lane()) * conv_.epilogue.biasRowStride);
+    }
+
+    __device__ __forceinline__ void startSums(T laneBias) {
 #pragma unroll
-        for (int i = 0; i < perLane; ++i) {
-            sourceColumn[i] = borderIndex(conv_.x.position(left_ + lane + 32 * i, columns.firstTap),
-                                          conv_.x.input, conv_.border);
-        }
-        const bool copiesHalo = lane < columns.taps - 1;
-        const T* maps = operands_.in<T>(0) +
-                        (int64_t{image_} * conv_.channels + group_ * conv_.groupChannels() + firstChannel) *
-                            conv_.inputArea();
-        for (int row = threadIdx.x / 32; row < tileHeight + rows.taps - 1; row += convThreads / 32) {
-            const int sourceRow =
-                borderIndex(conv_.y.position(top_ + row, rows.firstTap), conv_.y.input, conv_.border);
-            const T* source = maps + int64_t{max(sourceRow, 0)} * conv_.x.input;
-            T* target = planes + row * plan_.pitch + lane;
-#pragma unroll 1
-            for (int channel = 0; channel < channels;
-                 ++channel, source += conv_.inputArea(), target += plan_.planeSize) {
+        for (int filter = 0; filter < Filters; ++filter) {
+            const T bias = __shfl_sync(~0U, laneBias, filter);
 #pragma unroll
-                for (int i = 0; i < perLane; ++i) {
-                    if (i < perLane - 1 || copiesHalo) {
-                        startCopy(target + 32 * i, source + max(sourceColumn[i], 0),
-                                  (sourceRow | sourceColumn[i]) >= 0);
-                    }
-                }
-            }
+            for (int i = 0; i < Rows * Columns; ++i) sum(filter, i % Rows, i / Rows) = bias;
         }
     }
 
-    __device__ __forceinline__ void copyWeights(T* weights, int firstChannel, int channels, TapRuns::Run rows,
-                                                TapRuns::Run columns) const {
-        const int filter = threadIdx.x / passTaps % Filters;
-        const int channelSize = conv_.y.taps * conv_.x.taps;
-        const T* filterStart = operands_.in<T>(1) +
-                               int64_t{firstFilter_ + min(filter, filters_ - 1)} * conv_.filterSize() +
-                               firstChannel * channelSize;
-        for (int tap = threadIdx.x % passTaps; tap < columns.taps; tap += passTaps) {
-            for (int row = threadIdx.x / weightRow; row < rows.taps; row += convThreads / weightRow) {
-                const T* source = filterStart + (rows.firstTap + row * plan_.down.tapStep) * conv_.x.taps +
-                                  columns.firstTap + tap * plan_.across.tapStep;
-                T* target =
-                    weights + (tap / passTaps * rows.taps + row) * weightRow + threadIdx.x % weightRow;
+    __device__ __forceinline__ void add(const Stage<T>& stage) {
+        stage.forEachRun(0, 1, [&](const typename Stage<T>::Planes& planes) {
+            const T* inputs = planes.first + column_ * plan_.columnPitch + row_;
+            const T* weights = planes.first + plan_.weightsOffset + filterWarp_ * plan_.weightWarpPitch;
 #pragma unroll 1
-                for (int channel = 0; channel < channels; ++channel) {
-                    startCopy(target + channel * plan_.weightsSize, source + channel * channelSize, true);
-                }
-            }
+            for (int taps = planes.down.taps; taps > 0;
+                 taps -= passTaps, inputs += passTaps, weights += passTaps * Filters)
+                addPass<1, passTaps>(taps, planes.across.taps, planes.count, inputs, weights);
+        });
+    }
+
+    /// Halves the range until the number of taps down is a constant, so that arrays stay in registers.
+    template <int Fewest, int Most>
+    __device__ __forceinline__ void addPass(int tapsDown, int tapsAcross, int channels, const T* inputs,
+                                            const T* weights) {
+        if constexpr (Fewest < Most) {
+            constexpr int middle = (Fewest + Most) / 2;
+            if (tapsDown <= middle)
+                return addPass<Fewest, middle>(tapsDown, tapsAcross, channels, inputs, weights);
+            return addPass<middle + 1, Most>(tapsDown, tapsAcross, channels, inputs, weights);
+        } else {
+#pragma unroll 1
+            do {
+                const T* inputColumn = inputs;
+                const T* weightColumn = weights;
+                int tapsLeft = tapsAcross;
+#pragma unroll 1
+                do {
+                    addColumn<Most>(inputColumn, weightColumn);
+                    inputColumn += plan_.tapPitch;
+                    weightColumn += plan_.weightColumnPitch;
+                } while (--tapsLeft > 0);
+                inputs += plan_.channelPitch;
+                weights += plan_.channelPitch;
+            } while (--channels > 0);
         }
     }
 
-    __device__ __forceinline__ void addStage(const T* planes, const T* weights, int channels, int rows,
-                                             int columns) {
-        planes += threadIdx.x / quadsAcross * Rows * plan_.pitch + threadIdx.x % quadsAcross * quad;
-        for (int tap = 0; tap < columns; tap += passTaps, weights += rows * weightRow) {
-            addPass<passTaps>(min(passTaps, columns - tap), planes + tap, weights, channels, rows);
-        }
-    }
-
-    /// The number of taps is made a constant, so that every array below stays in registers.
+    /// All the arithmetic is here: one column of taps slides down the input.
     template <int Taps>
-    __device__ __forceinline__ void addPass(int taps, const T* planes, const T* weights, int channels,
-                                            int rows) {
-        if constexpr (Taps > 1) {
-            if (taps < Taps) return addPass<Taps - 1>(taps, planes, weights, channels, rows);
-        }
-#pragma unroll 1
-        for (int channel = 0; channel < channels;
-             ++channel, planes += plan_.planeSize, weights += plan_.weightsSize) {
-#pragma unroll 1
-            for (int inputRow = 0; inputRow < rows + Rows - 1; ++inputRow) {
-                addInputRow<Taps>(planes + inputRow * plan_.pitch, weights, inputRow, rows);
-            }
-        }
-    }
-
-    template <int Taps>
-    __device__ __forceinline__ void addInputRow(const T* inputs, const T* weights, int inputRow,
-                                                int filterRows) {
-        Quad<T> window[bands][ceilDiv(quad + Taps - 1, quad)];
+    __device__ __forceinline__ void addColumn(const T* inputColumn, const T* weightColumn) {
+        const auto weights = load<Taps * Filters>(weightColumn);
 #pragma unroll
-        for (int band = 0; band < bands; ++band) load(window[band], inputs + band * bandHeight * plan_.pitch);
+        for (int column = 0; column < Columns; ++column) {
+            const auto inputs = load<Rows + Taps - 1>(inputColumn + column * warpLanes * plan_.columnPitch);
 #pragma unroll
-        for (int row = 0; row < Rows; ++row) {
-            if (Rows > 1 && unsigned(inputRow - row) >= unsigned(filterRows)) continue;
+            for (int y = 0; y < Rows + Taps - 1; ++y) {
 #pragma unroll
-            for (int filter = 0; filter < Filters; ++filter) {
-                Quad<T> taps[ceilDiv(Taps, quad)];
-                load(taps, weights + (inputRow - row) * weightRow + filter * passTaps);
-#pragma unroll
-                for (int tap = 0; tap < Taps; ++tap) {
-#pragma unroll
-                    for (int i = 0; i < bands * quad; ++i) {
-                        const int band = i / quad;
-                        const int x = i % quad;
-                        sums_[filter][band][row].at[x] += taps[tap / quad].at[tap % quad] *
-                                                          window[band][(x + tap) / quad].at[(x + tap) % quad];
-                    }
+                for (int i = 0; i < Taps * Filters; ++i) {
+                    const int row = y - i / Filters;
+                    if (row >= 0 && row < Rows) sum(i % Filters, row, column) += weights.at[i] * inputs.at[y];
                 }
             }
         }
     }
 
     template <int Count>
-    static __device__ __forceinline__ void load(Quad<T> (&quads)[Count], const T* source) {
-#pragma unroll
-        for (int i = 0; i < Count; ++i) quads[i] = reinterpret_cast<const Quad<T>*>(source)[i];
+    static __device__ __forceinline__ auto load(const T* source) {
+        return *reinterpret_cast<const Pack<T, roundUp(Count, Pack<T>::count)>*>(source);
     }
 
-    __device__ __forceinline__ void write() const {
-        const QuadWriter<T, convThreads> writer(conv_.epilogue, operands_, conv_.x.output - left_,
-                                                conv_.x.output);
-        const int firstRow = top_ + threadIdx.x / quadsAcross * Rows;
-        T* map = operands_.out<T>() + (int64_t{image_} * conv_.filters + firstFilter_) * conv_.outputArea();
+    __device__ __forceinline__ void write(const Tile& tile) {
+        const int top = tile.top + row_ * rowStep();
+        const int columns = conv_.x.output - left_ - column_;
+        if (top >= conv_.y.output) return;
+        const int rows = quotient(conv_.y.output - top - 1, plan_.down.spacing) + 1;
+        const int64_t position = int64_t{top} * conv_.x.output + left_ + column_;
+
+        if (biasVaries()) addBiases(position, rows, columns);
+        Finisher<T>{conv_.epilogue}(pieces_);
+        T* target = operands_.out<T>() +
+                    (int64_t{tile.image} * conv_.filters + firstFilter()) * plan_.outputArea + position;
+        // Most tiles are whole, and so are spared a test for each row.
+        if (rows >= Rows) return store(target, Rows, columns);
+        store(target, rows, columns);
+    }
+
+    __device__ __forceinline__ void addBiases(int64_t position, int rows, int columns) {
 #pragma unroll
-        for (int filter = 0; filter < Filters; ++filter, map += conv_.outputArea()) {
-            if (filter >= filters_) break;
-            const T bias = writer.biasOf(firstFilter_ + filter);
+        for (int i = 0; i < Filters * Columns * Rows / pieceRows; ++i) {
+            const int row = i * pieceRows % Rows;
+            const int column = i * pieceRows / Rows % Columns * warpLanes;
+            const int filter = i * pieceRows / Rows / Columns;
+            if (filter >= filtersLeft() || column >= columns) continue;
+            const int64_t first = (firstFilter() + filter) * conv_.epilogue.biasRowStride + position +
+                                  row * plan_.outputPitch + column;
+            pieces_[i] = withBiases(pieces_[i], operands_.in<T>(2) + first, plan_.outputPitch, rows - row);
+        }
+    }
+
+    __device__ __forceinline__ void store(T* map, int rows, int columns) {
 #pragma unroll
-            for (int i = 0; i < bands * Rows; ++i) {
-                const int y = firstRow + i / Rows * bandHeight + i % Rows;
-                const int64_t position = int64_t{y} * conv_.x.output + left_;
-                if (y < conv_.y.output) {
-                    writer.write(sums_[filter][i / Rows][i % Rows], bias, map + position,
-                                 firstFilter_ + filter, position);
+        for (int filter = 0; filter < Filters; ++filter, map += plan_.outputArea) {
+            if (filter > 0 && filter >= filtersLeft()) break;
+            T* target = map;
+#pragma unroll
+            for (int row = 0; row < Rows; ++row, target += plan_.outputPitch) {
+                if (row >= rows) break;
+#pragma unroll
+                for (int column = 0; column < Columns; ++column) {
+                    if (column * warpLanes < columns) target[column * warpLanes] = sum(filter, row, column);
                 }
             }
         }
@@ -188,21 +209,22 @@ private:
     const DirectConvPlan& plan_;
     const ConvProblem& conv_;
     const Operands& operands_;
-    int image_, group_, firstFilter_, filters_, top_, left_;
-    Quad<T> sums_[Filters][bands][Rows] = {};
+    /// What the block's tiles have in common, and the first of them.
+    int group_, tileFilter_, left_, firstTile_;
+    /// Where this thread works in a tile.
+    int filterWarp_, row_, column_;
+    Piece<T> pieces_[Filters * Columns * Rows / pieceRows];
 };
 
-template <class T, int Filters, int Rows>
+template <class T, int Filters, int Rows, int Columns>
 __device__ __forceinline__ void directConv(const DirectConvPlan& plan, const Operands& operands,
                                            int64_t block) {
-    DirectConv<T, Filters, Rows>(plan, operands, static_cast<unsigned>(block)).run();
+    DirectConv<T, Filters, Rows, Columns>(plan, operands, static_cast<int>(block)).run();
 }
 
-CONVSCOPE_KERNEL(direct8x1_f32, (convThreads, 4), DirectConvPlan, directConv<float, 8, 1>)
-CONVSCOPE_KERNEL(direct4x1_f32, (convThreads, 5), DirectConvPlan, directConv<float, 4, 1>)
-CONVSCOPE_KERNEL(direct1x4_f32, (convThreads, 6), DirectConvPlan, directConv<float, 1, 4>)
-CONVSCOPE_KERNEL(direct8x1_f64, (convThreads, 3), DirectConvPlan, directConv<double, 8, 1>)
-CONVSCOPE_KERNEL(direct4x1_f64, (convThreads, 4), DirectConvPlan, directConv<double, 4, 1>)
-CONVSCOPE_KERNEL(direct1x4_f64, (convThreads, 4), DirectConvPlan, directConv<double, 1, 4>)
+#define CONVSCOPE_DEFINE(T, type, filters, rows, columns, blocks)                                        \
+    CONVSCOPE_KERNEL(direct##filters##x##rows##x##columns##_##type, (mostConvWarps * warpLanes, blocks), \
+                     DirectConvPlan, directConv<T, filters, rows, columns>)
+CONVSCOPE_DIRECT_KERNELS(CONVSCOPE_DEFINE)
 
 } // namespace convscope::cuda

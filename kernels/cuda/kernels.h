@@ -7,12 +7,18 @@
 /// Chooses and launches our GPU kernels. Plain C++: the driver is behind Queue.
 namespace convscope::cuda {
 
+struct Limits {
+    int multiprocessors;
+    /// The shared memory of one multiprocessor, and the most of it that one block may have.
+    int sharedBytes, blockSharedBytes;
+};
+
 /// Starts kernels on one GPU, in order.
 class Queue {
 public:
     virtual ~Queue() = default;
 
-    virtual int multiprocessors() const = 0;
+    virtual Limits limits() const = 0;
     /// A kernel of the embedded file `module`.cu.
     virtual void* find(const std::string& module, const std::string& name) = 0;
     virtual void start(void* kernel, int64_t blocks, int threads, int64_t sharedBytes, void** arguments) = 0;
@@ -26,11 +32,20 @@ Launch naive(Queue& queue, const BinaryProblem& binary, DType type);
 Launch naive(Queue& queue, const PoolProblem& pool, DType type);
 Launch naive(Queue& queue, const ReduceProblem& reduce, DType type);
 
+/// Weights in registers. For one small filter on each channel.
+Launch slidingConv(Queue& queue, const ConvProblem& conv, DType type);
+bool coversSlidingConv(const ConvProblem& conv);
+bool suitsSlidingConv(const ConvProblem& conv);
+/// Fewer multiplications. For 3×3 filters over many channels.
+Launch winogradConv(Queue& queue, const ConvProblem& conv, DType type);
+bool coversWinogradConv(const ConvProblem& conv);
+bool suitsWinogradConv(const ConvProblem& conv);
 /// Shared-memory tiles of the image. For maps that are wide enough to fill a tile.
 Launch directConv(Queue& queue, const ConvProblem& conv, DType type);
+bool coversDirectConv(const ConvProblem& conv);
+bool suitsDirectConv(const ConvProblem& conv);
 /// The matmul kernel over an im2col matrix that is never built. For small maps and many filters.
 Launch implicitConv(Queue& queue, const ConvProblem& conv, DType type);
-bool suitsDirectConv(const ConvProblem& conv);
 
 Launch matmul(Queue& queue, const MatmulProblem& matmul, DType type);
 Launch unary(Queue& queue, const UnaryProblem& unary, DType type);

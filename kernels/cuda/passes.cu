@@ -1,6 +1,6 @@
 // Kernels that pass over their input once, and are bound by memory rather than arithmetic.
 
-#include "kernels/cuda/common.cuh"
+#include "kernels/cuda/activation.cuh"
 #include "kernels/reference/reference.h"
 
 namespace convscope::cuda {
@@ -21,14 +21,30 @@ __device__ __forceinline__ void mapValues(int64_t count, T* output, int64_t bloc
 
 template <class T>
 __device__ __forceinline__ void unary(const UnaryProblem& problem, const Operands& operands, int64_t block) {
-    const auto load = [&](int64_t index) { return operands.in<T>(0)[index]; };
+    using Values = Pack<T>;
+    constexpr int blockValues = plainThreads * packsPerThread * Values::count;
+    const T* input = operands.in<T>(0) + block * blockValues;
+    T* output = operands.out<T>() + block * blockValues;
+    const int64_t left = problem.count - block * blockValues;
     const auto first = T(problem.activation.first);
     const auto second = T(problem.activation.second);
-    withFunction(problem.activation.function, [&](auto constant) {
-        mapValues(problem.count, operands.out<T>(), block, load, [&](T value) {
-            return scalar::formula<decltype(constant)::value, scalar::Math<T>>(value, first, second);
-        });
-    });
+
+    if (left < blockValues || (uintptr_t(input) | uintptr_t(output)) % packBytes != 0) {
+        for (int i = threadIdx.x; i < min(left, int64_t{blockValues}); i += plainThreads)
+            output[i] =
+                activated<lastFunction>(Pack<T, 1>{input[i]}, problem.activation.function, first, second)
+                    .at[0];
+        return;
+    }
+    Values loaded[packsPerThread];
+#pragma unroll
+    for (int i = 0; i < packsPerThread; ++i)
+        loaded[i] = reinterpret_cast<const Values*>(input)[threadIdx.x + i * plainThreads];
+#pragma unroll
+    for (int i = 0; i < packsPerThread; ++i) {
+        reinterpret_cast<Values*>(output)[threadIdx.x + i * plainThreads] =
+            activated<lastFunction>(loaded[i], problem.activation.function, first, second);
+    }
 }
 
 template <class T>
@@ -99,7 +115,7 @@ __device__ __forceinline__ void im2col(const Im2colProblem& problem, const Opera
     if (index >= problem.outputs()) return;
     const ConvProblem& conv = problem.conv;
     const int64_t position = problem.firstColumn + index % problem.columns;
-    auto channel = static_cast<unsigned>(index / problem.columns);
+    auto channel = static_cast<int>(index / problem.columns);
     const int tapX = take(channel, conv.x.taps);
     const int tapY = take(channel, conv.y.taps);
     operands.out<T>()[index] =
