@@ -11,23 +11,30 @@ import time
 from pathlib import Path
 
 import numpy as np
-from workloads import SETS, Conv
+from workloads import SETS, Conv, Matmul, Workload
 
 # Without this, glibc returns large blocks to the system and the peers pay page faults on every call.
 KEEP_FREED_MEMORY = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=17179869184"
 
 
-def our_times(cli: Path, conv: Conv, backends: list[str], seconds: float) -> dict[str, float]:
+def our_times(cli: Path, work: Workload, backends: list[str], seconds: float) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        x, w, b = (Path(folder, f"{name}.npy") for name in "xwb")
-        for path, tensor in zip((x, w, b), conv.tensors(), strict=True):
-            np.save(path, tensor)
-        window = f"pad={conv.pad} stride={conv.stride} dilation={conv.dilation} groups={conv.groups}"
-        steps = [str(x), "conv", f"weights={w}", f"bias={b}", *window.split(), *conv.activation.split()]
-        options = ["--json", f"--seconds={seconds}", *(f"--backend={name}" for name in backends)]
+        files = []
+        for index, tensor in enumerate(work.tensors()):
+            files.append(str(Path(folder, f"{index}.npy")))
+            np.save(files[-1], tensor)
+        options = ["--json", f"--dtype={work.dtype}", f"--seconds={seconds}"]
+        command = [str(cli), "bench", *work.steps(files), *options, *(f"--backend={name}" for name in backends)]
         # A result that fails its check makes the command fail.
-        report = subprocess.run([str(cli), "bench", *steps, *options], check=True, stdout=subprocess.PIPE).stdout
+        report = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     return {result["backend"]: result["compute_ms"] for result in json.loads(report)["results"]}
+
+
+def vendor_backends(work: Workload, device: str) -> list[str]:
+    """Our back ends that are peers themselves."""
+    if device != "cuda":
+        return []
+    return ["cudnn"] if isinstance(work, Conv) else ["cublas"] if isinstance(work, Matmul) else []
 
 
 def main() -> None:
@@ -44,21 +51,23 @@ def main() -> None:
     for name in args.sets:
         print(f"\n| {name} | `{args.device}` ms | best peer ms | ratio | peer |\n| --- | --: | --: | --: | --- |")
         ratios = []
-        for conv in SETS[name]:
+        for work in SETS[name]:
             time.sleep(0.3)  # the last peer's threads spin for a while
-            with_cudnn = args.device == "cuda" and not args.alone
-            times = our_times(args.cli, conv, [args.device, *["cudnn"] * with_cudnn], args.seconds)
+            vendors = [] if args.alone else vendor_backends(work, args.device)
+            times = our_times(args.cli, work, [args.device, *vendors], args.seconds)
             ours = times.pop(args.device)
             if args.alone:
-                print(f"| {conv.name} | {ours:.3g} | | | |", flush=True)
+                print(f"| {work.name} | {ours:.3g} | | | |", flush=True)
                 continue
             from peers import peer_times
 
-            times |= peer_times(conv, args.device, args.seconds)
+            times |= peer_times(work, args.device, args.seconds)
+            copy = times.pop("copy", None)
             best = min(times, key=times.__getitem__)
             ratios.append(times[best] / ours)
-            note = f" (`cudnn`: {times['cudnn']:.3g})" if with_cudnn and best != "cudnn" else ""
-            print(f"| {conv.name} | {ours:.3g} | {times[best]:.3g} | {ratios[-1]:.2f}× | {best}{note} |", flush=True)
+            note = "".join(f" (`{vendor}`: {times[vendor]:.3g})" for vendor in vendors if vendor != best)
+            note += f" (we reach {copy / ours:.0%} of a copy's bandwidth)" if copy else ""
+            print(f"| {work.name} | {ours:.3g} | {times[best]:.3g} | {ratios[-1]:.2f}× | {best}{note} |", flush=True)
         if ratios:
             print(f"| geometric mean | | | **{statistics.geometric_mean(ratios):.2f}×** | |")
 
