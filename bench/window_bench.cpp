@@ -23,6 +23,14 @@ void report(const QString& what, std::vector<double> seconds) {
     std::fflush(stdout);
 }
 
+void reportPeakMemory() {
+    QFile status("/proc/self/status"); // Linux only
+    if (!status.open(QIODevice::ReadOnly)) return;
+    const double kilobytes =
+        QRegularExpression(R"(VmHWM:\s*(\d+))").match(status.readAll()).captured(1).toDouble();
+    std::puts(fill("| peak memory up to here | %1 | |", bytesText(1024 * kilobytes)).toUtf8().constData());
+}
+
 /// Notes the longest that the event loop is kept from a timer that is due every millisecond.
 class StallWatch {
 public:
@@ -155,6 +163,7 @@ int main(int argc, char** argv) {
         WindowDriver ui(backend == "cpu" ? QStringList{"cpu-naive", "cpu"} : QStringList(), {1920, 1080});
         editWeights(ui, backend, 1080, 1920);
         editWeights(ui, backend, 2160, 3840);
+        reportPeakMemory();
         ui.bench().backends.show({"cpu", backend == "cpu" ? "auto" : backend});
         panAndZoom(ui, backend);
         ui.bench().backends.show({backend});

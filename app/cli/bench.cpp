@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "engine/core/error.h"
+#include "engine/run/choose.h"
 #include "engine/run/measure.h"
 
 namespace convscope::cli {
@@ -74,11 +75,14 @@ ExitStatus bench(const Request& request) {
             backendStatus(info.name, request.gpu()).available())
             names << info.name;
     }
-    std::vector<Backend> chosen;
-    for (const QString& name : names) chosen.push_back(openBackend(name, request.gpu(), plan));
-
+    // The times leave out the start of the GPU, so `auto` must not count it either.
+    if (names.contains("auto")) backendStatus("cuda", request.gpu());
     Cache cache;
     Progress progress;
+    std::vector<Backend> chosen;
+    for (const QString& name : names)
+        chosen.push_back(chooseBackend(name, request.gpu(), plan, target, cache, progress));
+
     QJsonArray results;
     std::vector<QStringList> rows{{QObject::tr("back end"), QObject::tr("compute"), QObject::tr("spread"),
                                    QObject::tr("upload"), QObject::tr("download"), QObject::tr("first run"),

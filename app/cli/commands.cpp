@@ -18,7 +18,7 @@ struct Command {
     QStringList options;
 };
 
-const char* const usage = QT_TR_NOOP(R"(Usage:
+const char* const usage = QT_TRANSLATE_NOOP("QObject", R"(Usage:
   convscope-cli run   FILE... [STEP...] [--backend NAME] [--dtype f32|f64] [-o OUT] [--expect FILE]
   convscope-cli bench FILE... [STEP...] [--backend NAME]... [--dtype f32|f64] [--json]
   convscope-cli info FILE [--json]        the shape and type of what a file holds

@@ -5,7 +5,7 @@
 #include "engine/inspect/statistics.h"
 #include "engine/io/read_options.h"
 #include "engine/io/write.h"
-#include "engine/run/evaluate.h"
+#include "engine/run/choose.h"
 #include "engine/run/verify.h"
 
 namespace convscope::cli {
@@ -109,13 +109,13 @@ ExitStatus run(const Request& request) {
     if (options.isSet("output")) checkWritable(output, plan.resultOf(last).shape);
     const AssetPtr expected = options.isSet("expect") ? readAsset(options.value("expect")) : nullptr;
     const std::optional<double> tolerance = request.positiveNumber("tolerance");
-    const Backend backend =
-        openBackend(options.isSet("backend") ? options.value("backend") : "auto", request.gpu(), plan);
 
     // A single result needs no cache; several share their earlier steps through one.
     const bool several = options.isSet("output") && holdsSeveral(output);
     Cache cache(several ? 0.25 : 0);
     Progress progress;
+    const Backend backend = chooseBackend(options.isSet("backend") ? options.value("backend") : "auto",
+                                          request.gpu(), plan, plan.results[last], cache, progress);
     std::vector<NamedTensor> results;
     Evaluation evaluation;
     for (int step = 0; step <= last; ++step) {

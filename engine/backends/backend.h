@@ -41,7 +41,7 @@ struct BackendStatus {
 /// Starts the GPU and loads a library if need be, which can take a second.
 BackendStatus backendStatus(const QString& name, int gpu);
 
-/// Throws the reason if it is unavailable. `auto` chooses for the work of `plan`.
-Backend openBackend(const QString& name, int gpu, const Plan& plan = {});
+/// Throws the reason if it is unavailable. For `auto`, which depends on the job, see `chooseBackend`.
+Backend openBackend(const QString& name, int gpu);
 
 } // namespace convscope

@@ -21,7 +21,11 @@ public:
     /// Null when the memory has run out. The pool must outlive the block.
     Memory take(int64_t bytes) {
         void* block = reuse(bytes);
-        if (block == nullptr) block = acquire_(bytes);
+        if (block == nullptr) {
+            // Idle blocks make way for a large new one, so that keeping them never raises the peak by much.
+            if (bytes >= 16 << 20) shrinkTo(std::max<int64_t>(idleBytes() - bytes, 0));
+            block = acquire_(bytes);
+        }
         if (block == nullptr) {
             shrinkTo(0);
             block = acquire_(bytes);

@@ -34,6 +34,7 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
     });
     if (values.contains(target)) return {.tensor = values[target], .precision = evaluation.precision};
 
+    evaluation.ranInFull = values.empty();
     const int64_t cachedBytes = cache.bytesOn(device);
     const int64_t freeBytes = device.freeBytes();
     if (failureOf([&] { checkMemory(plan, target, stages, device, freeBytes); })) {

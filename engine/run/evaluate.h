@@ -14,6 +14,8 @@ struct Evaluation {
     double seconds = 0;
     /// As `precisionLabel` gives it, of the cached stages too.
     QString precision;
+    /// Whether no stage came from the cache.
+    bool ranInFull = false;
 };
 
 /// Computes a node, and only as much before it as `cache` lacks. Throws Cancelled if it is stopped.

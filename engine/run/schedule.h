@@ -32,6 +32,7 @@ struct StageReport {
     QString method;
     int64_t workspaceBytes;
     Products products;
+    bool spreadsError;
 
     /// "IMPLICIT_GEMM, 1.2 MB workspace", with the back end in front if it is not `asked`.
     QString text(const QString& asked) const;

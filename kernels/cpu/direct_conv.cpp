@@ -1,198 +1,194 @@
-// A task copies one tile of the input, with its border, into scratch that stays in the cache. The inner loops
-// then need no bounds checks and, thanks to TapRuns, no strides.
+// Convolution straight from tiles of the input. While a thread computes one tile, it fetches the next and
+// writes out what it has finished, a few cache lines at a time, so that memory and arithmetic are busy
+// together.
 
-#include <utility>
 #include <vector>
 
-#include "kernels/cpu/tasks.h"
-#include "kernels/tap_runs.h"
+#include "kernels/cpu/conv_tiles.h"
 
 namespace convscope::cpu {
 namespace {
 
-constexpr int64_t tileBytes = 320 << 10;
-constexpr int stripBytes = 768;
+enum class Walk {
+    /// Several filters along one row.
+    Filters,
+    /// One filter along several rows.
+    Rows,
+    /// Several filters along rows that lie end to end, so that a narrow map wastes few lanes.
+    Packed,
+};
 
-TapRuns runsOf(const Axis& axis) {
-    return TapRuns::of(axis, /*reach=*/1024, /*widestSpacing=*/32);
+template <class T>
+Walk walkFor(const ConvProblem& conv) {
+    const TapRuns down = ConvTiles<T>::runsOf(conv.y);
+    const int halo = ConvTiles<T>::runsOf(conv.x).halo();
+    const Simd<T> loops = simd<T>();
+    if (conv.groupFilters() < 3 && down.spacing == 1 && down.longest > 1 &&
+        2 * conv.x.output > loops.slideWidth)
+        return Walk::Rows;
+    const bool narrow = conv.x.output < 3 * loops.productWidth && conv.x.output % loops.lanes != 0 &&
+                        7 * (conv.x.output + halo) <= 8 * roundUp(conv.x.output, loops.lanes);
+    return narrow ? Walk::Packed : Walk::Filters;
 }
 
 template <class T>
 class DirectConv {
 public:
-    explicit DirectConv(const ConvProblem& conv)
+    DirectConv(const ConvProblem& conv, Walk walk)
         : conv_(conv),
-          down_(runsOf(conv.y)),
-          across_(runsOf(conv.x)),
-          finish_(conv.epilogue, conv.outputs()),
-          slides_(conv.groupFilters() < 3 && down_.spacing == 1 && down_.longest > 1),
-          unitRows_(slides_ ? loops_.slideRows : 1),
-          unitWidth_(slides_ ? loops_.slideWidth : loops_.productWidth) {
-        chooseTile();
+          walk_(walk),
+          tiles_(conv, walk == Walk::Rows ? loops_.slideRows : 1,
+                 walk == Walk::Rows ? loops_.slideWidth : loops_.lanes, walk == Walk::Packed),
+          finish_(conv.epilogue, conv.outputs()) {
         listTaps();
     }
 
-    bool slides() const { return slides_; }
-    int64_t tasks() const { return tilesInMap() * filterParts_ * conv_.groups * conv_.batch; }
-    int64_t scratchCount() const { return sumsCount + planeCount() * planeStride_; }
+    int64_t tasks() const { return tiles_.count(); }
+    int64_t scratchCount() const { return sumsCount + tiles_.valuesInPlanes(); }
 
-    void run(int64_t task, const Operands& operands, T* scratch) const {
-        const Tile tile = tileOf(task);
-        T* const sums = scratch;
+    void run(Task task, const Operands& operands, T* scratch) const {
+        const Tile tile = tiles_[task.index];
         T* const planes = scratch + sumsCount;
-        copyTile(tile, operands.in<T>(0), planes);
+        tiles_.copy(tile, operands.in<T>(0), planes);
 
-        T* const image = operands.out<T>() + tile.image * conv_.filters * conv_.outputArea();
-        const int filterStep = slides_ ? 1 : evenPiece(tile.filters, loops_.productRows, 1);
-        for (int y = 0; y < tile.rows; y += unitRows_) {
-            for (int x = 0; x < tile.width; x += strip) {
-                const int width = std::min(strip, tile.width - x);
-                const int64_t position = int64_t{tile.top + y} * conv_.x.output + tile.left + x;
-                for (int done = 0; done < tile.filters; done += filterStep) {
-                    const int64_t filter = tile.firstFilter + done;
-                    const int filters = std::min(filterStep, tile.filters - done);
-                    sumStrip(operands.in<T>(1) + filter * conv_.filterSize(), filters,
-                             planes + y * pitch_ + x, width, sums);
-                    typename Finisher<T>::Block block{sums, strip, filters, width, filter, position};
-                    if (slides_)
-                        block = {sums,  strip,         std::min(unitRows_, tile.rows - y),
-                                 width, filter,        position,
-                                 0,     conv_.x.output};
-                    finish_(block, image, conv_.outputArea(), operands.in<T>(2));
-                }
+        const int rowStep = walk_ == Walk::Rows     ? loops_.slideRows
+                            : walk_ == Walk::Packed ? evenPiece(tile.rows, sumStride / tiles_.pitch, 1)
+                                                    : 1;
+        const int filterStep = walk_ == Walk::Rows ? 1 : evenPiece(tile.filters, loops_.productRows, 1);
+        const int64_t strips = int64_t{ceilDiv(tile.rows, rowStep)} * ceilDiv(tile.filters, filterStep) *
+                               (walk_ == Walk::Packed ? 1 : ceilDiv(tile.width, strip));
+        Prefetcher upcoming(tiles_.inputOf(tiles_[task.next], operands.in<T>(0)), strips);
+        for (int y = 0; y < tile.rows; y += rowStep) {
+            for (int done = 0; done < tile.filters; done += filterStep) {
+                const Band band{operands,
+                                tile,
+                                planes + y * tiles_.pitch,
+                                scratch + line,
+                                tile.top + y,
+                                std::min(rowStep, tile.rows - y),
+                                tile.firstFilter + done,
+                                std::min(filterStep, tile.filters - done)};
+                walk_ == Walk::Packed ? runPacked(band, upcoming) : runStrips(band, upcoming);
             }
         }
     }
 
 private:
-    /// Sums are finished a strip at a time, so that writing one overlaps computing the next.
-    static constexpr int strip = stripBytes / sizeof(T);
-    static constexpr int sumsCount = 8 * strip;
-    static constexpr int line = 64 / sizeof(T);
+    using Tile = typename ConvTiles<T>::Tile;
+    using Block = typename Finisher<T>::Block;
 
-    struct Tile {
-        int64_t image;
-        int group, firstFilter, filters, top, left, rows, width;
+    /// Some rows of a tile, for some filters.
+    struct Band {
+        const Operands& operands;
+        const Tile& tile;
+        const T* source;
+        T* sums;
+        int top, rows;
+        int64_t firstFilter;
+        int filters;
     };
 
-    int64_t planeCount() const { return int64_t{conv_.groupChannels()} * down_.count * across_.count; }
-    int64_t tilesInMap() const {
-        return int64_t{ceilDiv(conv_.y.output, tileRows_)} * ceilDiv(conv_.x.output, tileWidth_);
-    }
-
-    void chooseTile() {
-        // As wide as leaves the tile several times taller than its halo: memory is fastest along rows.
-        const int64_t planeBudget = tileBytes / int64_t{sizeof(T)} / planeCount();
-        const int wantedRows = std::min(std::max(4 * down_.halo(), unitRows_), conv_.y.output) + down_.halo();
-        const int64_t widest = planeBudget / wantedRows - across_.halo();
-        tileWidth_ = widest >= conv_.x.output
-                         ? roundUp(conv_.x.output, unitWidth_)
-                         : evenPiece(conv_.x.output, widest, widest < strip ? 2 * unitWidth_ : strip);
-        // An odd number of cache lines keeps rows and planes from competing for the same cache sets.
-        pitch_ = (ceilDiv(tileWidth_ + across_.halo(), line) | 1) * line;
-
-        const int64_t maps = int64_t{conv_.batch} * conv_.groups * ceilDiv(conv_.x.output, tileWidth_);
-        const int64_t rowsToShare = ceilDiv(int64_t{conv_.y.output}, ceilDiv(wantedTasks(), maps));
-        const int64_t rowsThatFit = std::max<int64_t>(planeBudget / pitch_ - down_.halo(), down_.halo());
-        tileRows_ = evenPiece(conv_.y.output, std::min(rowsThatFit, rowsToShare), unitRows_);
-        planeStride_ = ((tileRows_ + down_.halo()) * pitch_ / line | 1) * line;
-
-        const int64_t parts = ceilDiv(wantedTasks(), tilesInMap() * conv_.batch * conv_.groups);
-        partFilters_ =
-            evenPiece(conv_.groupFilters(), ceilDiv(conv_.groupFilters(), parts), loops_.productRows);
-        filterParts_ = ceilDiv(conv_.groupFilters(), partFilters_);
-    }
+    static constexpr int line = 64 / sizeof(T);
+    /// Short, so that writes are spread out, and a multiple of every inner loop's width.
+    static constexpr int strip = 6 * line;
+    static constexpr int sumStride = 25 * line;
+    static constexpr int sumsCount = 8 * sumStride + 2 * line;
 
     /// Finds where each weight's input lies, relative to its output's place in the first plane.
     void listTaps() {
-        if (!slides_) offsets_.resize(conv_.filterSize());
-        forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
-            for (int across = 0; across < columns.taps; ++across) {
-                const int64_t offset = plane * planeStride_ + across * across_.spacing;
+        const TapRuns& down = tiles_.down;
+        const TapRuns& across = tiles_.across;
+        if (walk_ != Walk::Rows) offsets_.resize(conv_.filterSize());
+        tiles_.forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
+            for (int x = 0; x < columns.taps; ++x) {
+                const int64_t offset = plane * tiles_.planeStride + x * across.spacing;
                 const int weight = (channel * conv_.y.taps + rows.firstTap) * conv_.x.taps +
-                                   columns.firstTap + across * across_.tapStep;
-                if (slides_) columns_.push_back({offset, weight, rows.taps});
-                for (int down = 0; !slides_ && down < rows.taps; ++down) {
-                    offsets_[weight + down * down_.tapStep * conv_.x.taps] =
-                        offset + down * down_.spacing * pitch_;
+                                   columns.firstTap + x * across.tapStep;
+                if (walk_ == Walk::Rows) columns_.push_back({offset, weight, rows.taps});
+                for (int y = 0; walk_ != Walk::Rows && y < rows.taps; ++y) {
+                    offsets_[weight + y * down.tapStep * conv_.x.taps] =
+                        offset + y * down.spacing * tiles_.pitch;
                 }
             }
         });
     }
 
-    template <class Visit>
-    void forEachPlane(Visit visit) const {
-        int64_t plane = 0;
-        for (int channel = 0; channel < conv_.groupChannels(); ++channel) {
-            for (int down = 0; down < down_.count; ++down) {
-                for (int across = 0; across < across_.count; ++across, ++plane) {
-                    if (down_[down].taps > 0) visit(plane, channel, down_[down], across_[across]);
-                }
+    /// Gives each row of the sink `count` sums, from place `first` of the band's source on.
+    void sum(const Band& band, int first, int count, Sink<T> sink) const {
+        const T* weights = band.operands.template in<T>(1) + band.firstFilter * conv_.filterSize();
+        const T* source = band.source + first;
+        if (walk_ == Walk::Rows) {
+            for (int x = 0; x < count; x += loops_.slideWidth, sink.target += loops_.slideWidth) {
+                loops_.slide({weights, tiles_.down.tapStep * conv_.x.taps, source + x, tiles_.pitch,
+                              columns_.data(), static_cast<int>(columns_.size()), sink});
             }
+            return;
+        }
+        // Four vectors go as two and two, since one alone would leave the multipliers waiting.
+        const int step = evenPiece(count, loops_.productWidth, loops_.lanes);
+        for (int x = 0; x < count; x += step, sink.target += step) {
+            loops_.product(
+                {weights, conv_.filterSize(), source + x, offsets_.data(), conv_.filterSize(), sink},
+                band.filters, std::min(step, count - x));
         }
     }
 
-    Tile tileOf(int64_t task) const {
-        const auto take = [&task](int64_t count) {
-            return static_cast<int>(std::exchange(task, task / count) % count);
-        };
-        const int part = take(filterParts_) * partFilters_;
-        const int left = take(ceilDiv(conv_.x.output, tileWidth_)) * tileWidth_;
-        const int top = take(ceilDiv(conv_.y.output, tileRows_)) * tileRows_;
-        const int group = take(conv_.groups);
-        return {task,
-                group,
-                group * conv_.groupFilters() + part,
-                std::min(partFilters_, conv_.groupFilters() - part),
-                top,
-                left,
-                std::min(tileRows_, conv_.y.output - top),
-                std::min(tileWidth_, conv_.x.output - left)};
+    T* imageOf(const Band& band) const {
+        return band.operands.template out<T>() + band.tile.image * conv_.filters * conv_.outputArea();
     }
 
-    void copyTile(const Tile& tile, const T* input, T* planes) const {
-        const T* maps =
-            input + (tile.image * conv_.channels + tile.group * conv_.groupChannels()) * conv_.inputArea();
-        // The loops run on to whole units. What they find there is unused, but stale denormals would be slow.
-        const int height = roundUp(tile.rows, unitRows_) + down_.halo();
-        const int width = roundUp(tile.width, unitWidth_) + across_.halo();
-        forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
-            for (int row = 0; row < height; ++row) {
-                copyRow(loops_, conv_, maps + channel * conv_.inputArea(),
-                        conv_.y.position(tile.top + row, rows.firstTap),
-                        conv_.x.position(tile.left, columns.firstTap),
-                        planes + plane * planeStride_ + row * pitch_, width);
-            }
-        });
+    void write(const Band& band, const Block& block) const {
+        finish_(block, imageOf(band), conv_.outputArea(), band.operands.template in<T>(2));
     }
 
-    void sumStrip(const T* weights, int filters, const T* source, int width, T* sums) const {
-        for (int x = 0; x < width; x += unitWidth_) {
-            if (slides_) {
-                loops_.slide({weights, down_.tapStep * conv_.x.taps, source + x, pitch_, columns_.data(),
-                              static_cast<int>(columns_.size()), sums + x, strip});
-            } else {
-                loops_.product({weights, conv_.filterSize(), source + x, offsets_.data(), conv_.filterSize(),
-                                sums + x, strip},
-                               filters);
+    void runStrips(const Band& band, Prefetcher& upcoming) const {
+        const bool downRows = walk_ == Walk::Rows;
+        Block block{band.sums,
+                    sumStride,
+                    downRows ? band.rows : band.filters,
+                    0,
+                    band.firstFilter,
+                    int64_t{band.top} * conv_.x.output + band.tile.left,
+                    downRows ? 0 : 1,
+                    downRows ? conv_.x.output : 0};
+        std::optional<Sink<T>> direct =
+            finish_.sinkFor(block, imageOf(band), conv_.outputArea(), band.operands.template in<T>(2));
+        if (downRows && band.rows < loops_.slideRows) direct.reset();
+        for (int x = 0; x < band.tile.width; x += strip, block.firstColumn += strip) {
+            const int width = std::min(strip, band.tile.width - x);
+            upcoming.step();
+            if (direct && width == strip) {
+                sum(band, x, width, *direct);
+                direct->target += strip;
+                continue;
             }
+            sum(band, x, width, {band.sums, sumStride});
+            block.count = width;
+            block.continues = x > 0 && !direct;
+            block.goesOn = x + width < band.tile.width;
+            write(band, block);
         }
+    }
+
+    void runPacked(const Band& band, Prefetcher& upcoming) const {
+        upcoming.step();
+        sum(band, 0, static_cast<int>((band.rows - 1) * tiles_.pitch) + conv_.x.output,
+            {band.sums, sumStride});
+        for (int filter = 0; filter < band.filters; ++filter) {
+            // The sums that straddle two rows are dropped, which leaves the rest as they lie in the output.
+            T* const sums = band.sums + filter * sumStride;
+            for (int row = 1; row < band.rows; ++row)
+                loops_.gather(sums + row * tiles_.pitch, 1, sums + row * conv_.x.output, conv_.x.output);
+        }
+        write(band, {band.sums, sumStride, band.filters, int64_t{band.rows} * conv_.x.output,
+                     band.firstFilter, int64_t{band.top} * conv_.x.output});
     }
 
     Simd<T> loops_ = simd<T>();
     ConvProblem conv_;
-    TapRuns down_;
-    TapRuns across_;
+    Walk walk_;
+    ConvTiles<T> tiles_;
     Finisher<T> finish_;
-    bool slides_;
-    int unitRows_;
-    int unitWidth_;
-    int tileRows_ = 0;
-    int tileWidth_ = 0;
-    int64_t pitch_ = 0;
-    int64_t planeStride_ = 0;
-    int partFilters_ = 0;
-    int filterParts_ = 0;
     std::vector<int64_t> offsets_;
     std::vector<FilterColumn> columns_;
 };
@@ -200,22 +196,19 @@ private:
 } // namespace
 
 bool suitsDirectConv(const ConvProblem& conv) {
-    const TapRuns down = runsOf(conv.y);
-    const TapRuns across = runsOf(conv.x);
-    const double smallestTile =
-        1.0 * conv.groupChannels() * down.count * across.count * (2 * down.halo() + 1) * (across.halo() + 96);
-    if (smallestTile > 4e6) return false;
-    // Packing costs a copy for each tap, which only many filters repay; it wastes no lanes at a row's end.
-    const int width = simd<float>().productWidth;
-    const double wasted = 1.0 * roundUp(conv.x.output, width) / conv.x.output;
-    return wasted < 1.1 + 12.0 / conv.groupFilters();
+    // A tile holds all of a group's channels, and must not outgrow the caches by far.
+    const TapRuns down = ConvTiles<float>::runsOf(conv.y);
+    const TapRuns across = ConvTiles<float>::runsOf(conv.x);
+    const double planes = 1.0 * conv.groupChannels() * down.count * across.count;
+    return planes * (2 * down.halo() + 1) * (across.halo() + std::min(conv.x.output, 96)) < 1e6 &&
+           (conv.terms() > planes || planes < 128);
 }
 
 Launch directConv(const ConvProblem& conv, DType type) {
     return withType(type, [&]<class T>(T) {
-        DirectConv<T> kernel(conv);
-        const char* method = kernel.slides() ? "direct, rows share inputs" : "direct, filters share inputs";
-        return launchOf<T>(std::move(kernel), method);
+        const Walk walk = walkFor<T>(conv);
+        return launchOf<T>(DirectConv<T>(conv, walk),
+                           walk == Walk::Rows ? "direct, rows share inputs" : "direct, filters share inputs");
     });
 }
 

@@ -12,8 +12,8 @@ struct Unary {
 
     int64_t tasks() const { return ceilDiv(problem.count, valuesPerTask); }
     int64_t scratchCount() const { return 0; }
-    void run(int64_t task, const Operands& operands, T* /*scratch*/) const {
-        const int64_t first = task * valuesPerTask;
+    void run(Task task, const Operands& operands, T* /*scratch*/) const {
+        const int64_t first = task.index * valuesPerTask;
         finish({operands.in<T>(0) + first, 0, 1, std::min(valuesPerTask, problem.count - first), 0, first},
                operands.out<T>(), problem.count, nullptr);
     }
@@ -26,11 +26,11 @@ struct Binary {
 
     int64_t tasks() const { return ceilDiv(problem.outputs(), valuesPerTask); }
     int64_t scratchCount() const { return 0; }
-    void run(int64_t task, const Operands& operands, T* /*scratch*/) const {
+    void run(Task task, const Operands& operands, T* /*scratch*/) const {
         const Broadcast& shape = problem.shape;
         const int last = shape.rank - 1;
-        const int64_t end = std::min((task + 1) * valuesPerTask, problem.outputs());
-        for (int64_t index = task * valuesPerTask; index < end;) {
+        const int64_t end = std::min((task.index + 1) * valuesPerTask, problem.outputs());
+        for (int64_t index = task.index * valuesPerTask; index < end;) {
             const int64_t count = std::min(shape.sizes[last] - index % shape.sizes[last], end - index);
             const Broadcast::Offsets at = shape.offsets(index);
             loops.combine(problem.op, operands.in<T>(0) + at.left, shape.leftStrides[last],

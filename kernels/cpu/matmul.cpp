@@ -22,6 +22,7 @@ struct Matrices {
 
 template <class T>
 struct PlainOperands {
+    static constexpr bool isMatrix = true;
     MatmulProblem problem;
     int64_t count = problem.batch.count();
     int rows = problem.rows;
@@ -42,6 +43,7 @@ struct PlainOperands {
 
 template <class T>
 struct Im2colOperands {
+    static constexpr bool isMatrix = false;
     ConvProblem problem;
     int64_t count = int64_t{problem.batch} * problem.groups;
     int rows = problem.groupFilters();
@@ -64,8 +66,8 @@ struct Im2colOperands {
         auto x = static_cast<int>(column % conv.x.output);
         for (int done = 0; done < width; ++y, x = 0) {
             const int length = std::min(conv.x.output - x, width - done);
-            copyRow(loops, conv, map, conv.y.position(y, tapY), conv.x.position(x, tapX), buffer + done,
-                    length);
+            RowCopier<T>(loops, conv, conv.x.position(x, tapX), length)(map, conv.y.position(y, tapY),
+                                                                        buffer + done);
             done += length;
         }
         return buffer;
@@ -78,12 +80,16 @@ public:
     explicit BlockedProduct(const Source& source)
         : source_(source),
           finish_(source.problem.epilogue, source.problem.outputs()),
-          slabDepth_(evenPiece(source.depth, 384, 1)),
-          blockWidth_(evenPiece(source.columns, 768 / sizeof(T), loops_.productWidth)) {
+          inPlace_(Source::isMatrix && source.rows <= loops_.productRows),
+          slabDepth_(evenPiece(source.depth, inPlace_ ? 16 : 384, 1)),
+          blockWidth_(evenPiece(source.columns, (inPlace_ ? 8192 : 768) / sizeof(T), loops_.productWidth)) {
         const int64_t parts = ceilDiv(wantedTasks() / 2, source.count * ceilDiv(source.columns, blockWidth_));
         blockRows_ =
             evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 512), loops_.productRows);
-        for (int64_t k = 0; k < slabDepth_; ++k) offsets_.push_back(k * loops_.productWidth);
+        for (int64_t k = 0; k < slabDepth_; ++k) {
+            offsets_.push_back(k * loops_.productWidth);
+            rowStarts_.push_back(k * source.columns);
+        }
     }
 
     int64_t tasks() const {
@@ -91,27 +97,34 @@ public:
     }
     int64_t scratchCount() const { return int64_t{blockWidth_} * (blockRows_ + slabDepth_ + 1); }
 
-    void run(int64_t task, const Operands& operands, T* scratch) const {
-        const auto take = [&task](int64_t count) { return std::exchange(task, task / count) % count; };
-        const int64_t left = take(ceilDiv(source_.columns, blockWidth_)) * blockWidth_;
-        const int64_t top = take(ceilDiv(source_.rows, blockRows_)) * blockRows_;
+    void run(Task task, const Operands& operands, T* scratch) const {
+        int64_t rest = task.index;
+        const int64_t left = take(rest, ceilDiv(source_.columns, blockWidth_)) * blockWidth_;
+        const int64_t top = take(rest, ceilDiv(source_.rows, blockRows_)) * blockRows_;
         const auto width = static_cast<int>(std::min<int64_t>(blockWidth_, source_.columns - left));
         const auto height = static_cast<int>(std::min<int64_t>(blockRows_, source_.rows - top));
-        const Matrices<T> at = source_.locate(operands, task);
+        const Matrices<T> at = source_.locate(operands, rest);
         T* const sums = scratch;
         T* const panels = sums + blockWidth_ * blockRows_;
 
         for (int k = 0; k < source_.depth; k += slabDepth_) {
             const int depth = std::min(slabDepth_, source_.depth - k);
-            pack(at.right, k, depth, left, width, panels);
+            const int unpacked = inPlace_ ? width / loops_.productWidth * loops_.productWidth : 0;
+            pack(at.right, k, depth, left + unpacked, width - unpacked, panels);
             for (int row = 0; row < height; row += loops_.productRows) {
                 const int rows = std::min(loops_.productRows, height - row);
                 T* const rowSums = sums + row * blockWidth_;
                 for (int x = 0; x < width; x += loops_.productWidth) {
-                    loops_.product(
-                        {at.left + (top + row) * source_.depth + k, source_.depth, panels + x * slabDepth_,
-                         offsets_.data(), depth, rowSums + x, blockWidth_, k > 0},
-                        rows);
+                    const T* right = x < unpacked ? at.right + k * source_.columns + left + x
+                                                  : panels + (x - unpacked) * slabDepth_;
+                    loops_.product({at.left + (top + row) * source_.depth + k,
+                                    source_.depth,
+                                    right,
+                                    (x < unpacked ? rowStarts_ : offsets_).data(),
+                                    depth,
+                                    {rowSums + x, blockWidth_},
+                                    k > 0},
+                                   rows, std::min(loops_.productWidth, width - x));
                 }
                 if (k + depth == source_.depth) {
                     finish_({rowSums, blockWidth_, rows, width, at.firstRow + top + row, left}, at.output,
@@ -139,10 +152,13 @@ private:
     Simd<T> loops_ = simd<T>();
     Source source_;
     Finisher<T> finish_;
+    /// With so few rows in A, each value of B is used once, and packing it would double the work.
+    bool inPlace_;
     int slabDepth_;
     int blockWidth_;
     int blockRows_ = 0;
     std::vector<int64_t> offsets_;
+    std::vector<int64_t> rowStarts_;
 };
 
 } // namespace

@@ -6,16 +6,15 @@
 namespace convscope::cpu {
 namespace {
 
-/// totals[i] takes in source[i × step].
+/// totals[i] takes in source[i].
 template <class Total, class T>
-void fold(Reduction reduction, const T* source, int64_t step, Total* totals, int64_t count) {
+void fold(Reduction reduction, const T* source, Total* totals, int64_t count) {
     if (reduction == Reduction::Max) { // NOLINT(bugprone-branch-clone): it does not look inside OpenMP loops
 #pragma omp simd
-        for (int64_t at = 0; at < count; ++at)
-            totals[at] = scalar::greater<Total>(totals[at], source[at * step]);
+        for (int64_t at = 0; at < count; ++at) totals[at] = scalar::greater<Total>(totals[at], source[at]);
     } else {
 #pragma omp simd
-        for (int64_t at = 0; at < count; ++at) totals[at] += source[at * step];
+        for (int64_t at = 0; at < count; ++at) totals[at] += source[at];
     }
 }
 
@@ -37,26 +36,36 @@ struct RowTasks {
 template <class T>
 struct Pool {
     PoolProblem pool;
+    Simd<T> loops = simd<T>();
     RowTasks rows{pool.maps * pool.y.output, int64_t{pool.x.input} * pool.y.taps};
+    int paddedWidth = std::max(pool.x.span(), pool.x.padBefore + pool.x.input);
 
     int64_t tasks() const { return rows.count(); }
-    int64_t scratchCount() const { return std::max(pool.x.span(), pool.x.padBefore + pool.x.input); }
-    void run(int64_t task, const Operands& operands, T* padded) const {
-        for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
+    int64_t scratchCount() const { return int64_t{paddedWidth} + 2 * int64_t{pool.x.output}; }
+    void run(Task task, const Operands& operands, T* padded) const {
+        T* const taken = padded + paddedWidth;
+        T* const widths = taken + pool.x.output;
+        for (int x = 0; x < pool.x.output; ++x)
+            widths[x] = T(reference::Extent(pool.x, x).end - reference::Extent(pool.x, x).begin);
+        std::fill_n(padded, paddedWidth, neutral<T>(pool.reduction));
+
+        for (int64_t row = rows.begin(task.index); row < rows.begin(task.index + 1); ++row) {
             const T* map = operands.in<T>(0) + row / pool.y.output * pool.y.input * pool.x.input;
             const reference::Extent down(pool.y, static_cast<int>(row % pool.y.output));
-            std::fill_n(padded, scratchCount(), neutral<T>(pool.reduction));
-            for (int64_t y = down.begin; y < down.end; ++y) {
-                fold(pool.reduction, map + y * pool.x.input, 1, padded + pool.x.padBefore, pool.x.input);
-            }
+            loops.gather(map + int64_t{down.begin} * pool.x.input, 1, padded + pool.x.padBefore,
+                         pool.x.input);
+            for (int64_t y = down.begin + 1; y < down.end; ++y)
+                fold(pool.reduction, map + y * pool.x.input, padded + pool.x.padBefore, pool.x.input);
+
             T* const target = operands.out<T>() + row * pool.x.output;
-            std::fill_n(target, pool.x.output, neutral<T>(pool.reduction));
-            for (int tap = 0; tap < pool.x.taps; ++tap)
-                fold(pool.reduction, padded + tap, pool.x.stride, target, pool.x.output);
-            for (int x = 0; pool.reduction == Reduction::Mean && x < pool.x.output; ++x) {
-                const reference::Extent across(pool.x, x);
-                target[x] /= T(down.end - down.begin) * T(across.end - across.begin);
+            for (int tap = 0; tap < pool.x.taps; ++tap) {
+                loops.gather(padded + tap, pool.x.stride, tap == 0 ? target : taken, pool.x.output);
+                if (tap > 0) fold(pool.reduction, taken, target, pool.x.output);
             }
+            if (pool.reduction != Reduction::Mean) continue;
+            const auto height = T(down.end - down.begin);
+            loops.combine(Operator::Mul, widths, 1, &height, 0, taken, pool.x.output);
+            loops.combine(Operator::Div, target, 1, taken, 1, target, pool.x.output);
         }
     }
 };
@@ -70,8 +79,8 @@ struct Reduce {
 
     int64_t tasks() const { return rows.count(); }
     int64_t scratchCount() const { return 0; }
-    void run(int64_t task, const Operands& operands, T* /*scratch*/) const {
-        for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
+    void run(Task task, const Operands& operands, T* /*scratch*/) const {
+        for (int64_t row = rows.begin(task.index); row < rows.begin(task.index + 1); ++row) {
             const int64_t first = row % spans * span;
             const int64_t width = std::min(span, reduce.inner - first);
             const T* source = operands.in<T>(0) + row / spans * reduce.length * reduce.inner + first;
@@ -80,11 +89,11 @@ struct Reduce {
             double totals[span];
             std::fill_n(totals, together * width, neutral<double>(reduce.reduction));
             for (int64_t along = 0; along < reduce.length; along += together) {
-                fold(reduce.reduction, source + along * reduce.inner, 1, totals,
+                fold(reduce.reduction, source + along * reduce.inner, totals,
                      std::min(together, reduce.length - along) * width);
             }
             for (int64_t part = 1; part < together; ++part)
-                fold(reduce.reduction, totals + part * width, 1, totals, width);
+                fold(reduce.reduction, totals + part * width, totals, width);
             const double divisor =
                 reduce.reduction == Reduction::Mean ? static_cast<double>(reduce.length) : 1;
             T* const target = operands.out<T>() + row / spans * reduce.inner + first;
@@ -103,11 +112,11 @@ struct Summary {
 
     int64_t tasks() const { return rows.count(); }
     int64_t scratchCount() const { return int64_t{3} * width; }
-    void run(int64_t task, const Operands& operands, T* scratch) const {
+    void run(Task task, const Operands& operands, T* scratch) const {
         T* const low = scratch;
         T* const high = low + width;
         T* const mean = high + width;
-        for (int64_t row = rows.begin(task); row < rows.begin(task + 1); ++row) {
+        for (int64_t row = rows.begin(task.index); row < rows.begin(task.index + 1); ++row) {
             const int top = summary.top + static_cast<int>(row % summary.rows) * summary.factor;
             const T* source = operands.in<T>(0) +
                               (row / summary.rows * summary.height + top) * summary.width + summary.left;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "kernels/scalar_math.h"
 
@@ -48,6 +49,7 @@ constexpr int registers = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 16 : 32;
 template <class T>
 Simd<T> table() {
     return {hwy::TargetName(HWY_TARGET),
+            lanes<T>,
             productRows,
             productVectors * lanes<T>,
             slideRows,

@@ -7,6 +7,19 @@
 
 namespace convscope::cpu {
 
+/// Where a block of sums goes. The commonest epilogue can be applied on the way, straight from the registers.
+template <class T>
+struct Sink {
+    T* target;
+    int64_t stride;
+    /// One for each row, or null.
+    const T* bias = nullptr;
+    int64_t biasStride = 0;
+    bool relu = false;
+    /// Needs aligned rows.
+    bool stream = false;
+};
+
 /// A block of sums of products: sums[row][i] = Σ over t of weights[row][t] × source[offsets[t] + i].
 /// A convolution's rows are filters and its offsets are taps; a matmul's offsets are rows of B.
 template <class T>
@@ -16,8 +29,7 @@ struct Product {
     const T* source;
     const int64_t* offsets;
     int terms;
-    T* sums;
-    int64_t sumStride;
+    Sink<T> sums;
     /// Add to the sums that are there.
     bool resume = false;
 };
@@ -39,8 +51,7 @@ struct Slide {
     int64_t sourceStride;
     const FilterColumn* columns;
     int columnCount;
-    T* sums;
-    int64_t sumStride;
+    Sink<T> sums;
 };
 
 /// target[i] = activation((source[i] + bias) × scale), for some rows.
@@ -59,6 +70,10 @@ struct Finish {
     T scale, first, second;
     /// Write past the caches, for results that would not stay in them.
     bool stream;
+    /// For rows that come in pieces of whole cache lines' length. So that only whole lines are streamed, a
+    /// piece that goes on leaves the values of its last, partial line unwritten. It copies them to just
+    /// before `source`, where the piece that continues it finds them.
+    bool continues, goesOn;
 };
 
 /// The inner loops for one instruction set. Everything around them is plain C++.
@@ -67,10 +82,11 @@ struct Simd {
     using FinishFunction = void (*)(const Finish<T>&);
 
     const char* name;
+    int lanes;
     int productRows, productWidth;
     int slideRows, slideWidth;
-    /// Fills up to productRows rows of productWidth sums.
-    void (*product)(const Product<T>&, int rows);
+    /// Fills up to productRows rows of up to productWidth sums, and may fill the rest of their last vector.
+    void (*product)(const Product<T>&, int rows, int width);
     /// Fills slideRows rows of slideWidth sums.
     void (*slide)(const Slide<T>&);
     FinishFunction (*finisher)(Function);

@@ -58,7 +58,7 @@ struct Math {
     static HWY_INLINE V erfc(V x) {
         if constexpr (!narrow) return eachLane(Exact::erfc, x);
         const V t = of(1) / hn::MulAdd(abs(x), of(0.3), of(1));
-        const V tail = hn::Exp(tag, neg(x * x)) * t *
+        const V tail = powerOfTwo(x * x * of(-1.4426950408889634)) * t *
                        polynomial(t, {-0.129539944, 0.485653108, -0.512481376, 0.547976991, -0.0948489956,
                                       0.21502153, 0.148311198, 0.17071978, 0.169187691});
         return select(x < of(0), of(2) - tail, tail);
@@ -67,6 +67,18 @@ struct Math {
 private:
     static HWY_INLINE Mask isNormal(V x) {
         return hn::And(of(std::numeric_limits<T>::min()) < x, x < of(std::numeric_limits<T>::max()));
+    }
+
+    /// For f32 and x ≤ 0, within 1e-7, and 0 where the result would be subnormal. Half the work of a general
+    /// exp.
+    static HWY_INLINE V powerOfTwo(V x) {
+        const hn::RebindToUnsigned<Tag<T>> bits;
+        const V shifted = x + of(0x1.8p23 + 127); // its low bits are now the exponent field of 2^round(x)
+        const V whole = hn::BitCast(tag, hn::ShiftLeft<23>(hn::BitCast(bits, shifted)));
+        const V rest = x - (shifted - of(0x1.8p23 + 127));
+        return hn::IfThenZeroElse(
+            x < of(-126), whole * polynomial(rest, {1.32647423e-3, 9.67151798e-3, 5.55073376e-2, 0.24022242,
+                                                    0.693146978, 1}));
     }
 
     /// Highest power first.

@@ -1,49 +1,69 @@
 // The two loops that do nearly all the arithmetic. Each keeps as many sums in registers as will fit.
 
+template <class T, bool Relu, bool Stream, int Rows, int Vectors>
+HWY_INLINE void drainAs(const Vec<T> (&sums)[Rows][Vectors], const Sink<T> sink) {
+    const Tag<T> tag;
+    CONVSCOPE_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+        const Vec<T> bias = hn::Set(tag, sink.bias != nullptr ? sink.bias[row * sink.biasStride] : T(-0.0));
+        CONVSCOPE_UNROLL
+        for (int v = 0; v < Vectors; ++v) {
+            const Vec<T> value = formula < Relu ? Function::Relu : Function::Identity,
+                         Math < T >> (sums[row][v] + bias, bias, bias);
+            T* const target = sink.target + row * sink.stride + v * lanes<T>;
+            Stream ? hn::Stream(value, tag, target) : hn::StoreU(value, tag, target);
+        }
+    }
+}
+
+template <class T, int Rows, int Vectors>
+HWY_INLINE void drain(const Vec<T> (&sums)[Rows][Vectors], const Sink<T>& sink) {
+    if (sink.relu)
+        return sink.stream ? drainAs<T, true, true>(sums, sink) : drainAs<T, true, false>(sums, sink);
+    sink.stream ? drainAs<T, false, true>(sums, sink) : drainAs<T, false, false>(sums, sink);
+}
+
 constexpr int productRows = registers / 4;
 constexpr int productVectors = 3;
 
-template <class T, int Rows>
-void productOfRows(const Product<T>& job) {
+template <class T, int Rows, int Vectors>
+void productBlock(const Product<T>& job) {
     const Tag<T> tag;
-    Vec<T> sums[Rows][productVectors];
+    Vec<T> sums[Rows][Vectors];
     CONVSCOPE_UNROLL
     for (int row = 0; row < Rows; ++row) {
         CONVSCOPE_UNROLL
-        for (int v = 0; v < productVectors; ++v) {
-            sums[row][v] =
-                job.resume ? hn::LoadU(tag, job.sums + row * job.sumStride + v * lanes<T>) : hn::Zero(tag);
+        for (int v = 0; v < Vectors; ++v) {
+            sums[row][v] = job.resume ? hn::LoadU(tag, job.sums.target + row * job.sums.stride + v * lanes<T>)
+                                      : hn::Zero(tag);
         }
     }
     for (int term = 0; term < job.terms; ++term) {
-        Vec<T> inputs[productVectors];
+        Vec<T> inputs[Vectors];
         const T* source = job.source + job.offsets[term];
         CONVSCOPE_UNROLL
-        for (int v = 0; v < productVectors; ++v) inputs[v] = hn::LoadU(tag, source + v * lanes<T>);
+        for (int v = 0; v < Vectors; ++v) inputs[v] = hn::LoadU(tag, source + v * lanes<T>);
         CONVSCOPE_UNROLL
         for (int row = 0; row < Rows; ++row) {
             const Vec<T> weight = hn::Set(tag, job.weights[row * job.weightStride + term]);
             CONVSCOPE_UNROLL
-            for (int v = 0; v < productVectors; ++v)
-                sums[row][v] = hn::MulAdd(weight, inputs[v], sums[row][v]);
+            for (int v = 0; v < Vectors; ++v) sums[row][v] = hn::MulAdd(weight, inputs[v], sums[row][v]);
         }
     }
-    T* const target = job.sums;
-    const int64_t stride = job.sumStride;
-    CONVSCOPE_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-        CONVSCOPE_UNROLL
-        for (int v = 0; v < productVectors; ++v)
-            hn::StoreU(sums[row][v], tag, target + row * stride + v * lanes<T>);
-    }
+    drain<T>(sums, job.sums);
 }
 
-template <class T, int Rows = productRows>
-void product(const Product<T>& job, int rows) {
-    if constexpr (Rows > 1) {
-        if (rows < Rows) return product<T, Rows - 1>(job, rows);
-    }
-    productOfRows<T, Rows>(job);
+template <class T, int... Blocks>
+void productOfSize(const Product<T>& job, int block, std::integer_sequence<int, Blocks...> /*all*/) {
+    static constexpr void (*sizes[])(const Product<T>&) = {
+        productBlock<T, Blocks / productVectors + 1, Blocks % productVectors + 1>...};
+    sizes[block](job);
+}
+
+template <class T>
+void product(const Product<T>& job, int rows, int width) {
+    productOfSize(job, (rows - 1) * productVectors + (width - 1) / lanes<T>,
+                  std::make_integer_sequence<int, productRows * productVectors>());
 }
 
 constexpr int slideRows = 7;
@@ -87,12 +107,5 @@ void slide(const Slide<T>& job) {
             }
         }
     }
-    T* const target = job.sums;
-    const int64_t stride = job.sumStride;
-    CONVSCOPE_UNROLL
-    for (int row = 0; row < slideRows; ++row) {
-        CONVSCOPE_UNROLL
-        for (int v = 0; v < slideVectors; ++v)
-            hn::StoreU(sums[row][v], tag, target + row * stride + v * lanes<T>);
-    }
+    drain<T>(sums, job.sums);
 }

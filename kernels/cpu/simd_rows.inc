@@ -39,7 +39,21 @@ HWY_INLINE void finishSpan(const Finish<T>& job, int row, int64_t begin, int64_t
     const Vec<T> scale = hn::Set(tag, job.scale);
     const Vec<T> first = hn::Set(tag, job.first);
     const Vec<T> second = hn::Set(tag, job.second);
-    for (int64_t at = begin; at < end; at += lanes<T>) {
+    // The longer formulas are long chains, so several at once keep the processor busier.
+    constexpr int together = F >= Function::Sigmoid && F <= Function::Silu && sizeof(T) == 4 ? 3 : 0;
+    int64_t at = begin;
+    for (; together > 0 && !biasVaries && at + together * lanes<T> <= end; at += together * lanes<T>) {
+        Vec<T> values[std::max(together, 1)];
+        CONVSCOPE_UNROLL
+        for (int v = 0; v < together; ++v)
+            values[v] = formula<F, Math<T>>((hn::LoadU(tag, source + at + v * lanes<T>) + rowBias) * scale,
+                                            first, second);
+        CONVSCOPE_UNROLL
+        for (int v = 0; v < together; ++v)
+            Stream ? hn::Stream(values[v], tag, target + at + v * lanes<T>)
+                   : hn::StoreU(values[v], tag, target + at + v * lanes<T>);
+    }
+    for (; at < end; at += lanes<T>) {
         const int64_t count = Stream ? lanes<T> : std::min<int64_t>(lanes<T>, end - at);
         const Vec<T> sum =
             loadFirst(source + at, count) + (biasVaries ? loadFirst(bias + at, count) : rowBias);
@@ -58,17 +72,28 @@ HWY_NOINLINE void finishCached(const Finish<T>& job, int row, int64_t begin, int
 }
 
 template <class T, Function F>
-void finish(const Finish<T>& job) {
+void finish(const Finish<T>& shared) {
+    const Finish<T> job = shared; // a copy, which the compiler knows that no store can change
     constexpr int64_t line = 64 / sizeof(T);
     for (int row = 0; row < job.rows; ++row) {
+        if (!job.stream) {
+            finishCached<T, F>(shared, row, 0, job.count);
+            continue;
+        }
         // Only whole cache lines are streamed: a part of one would go to memory on its own, slowly.
-        const auto address = reinterpret_cast<uintptr_t>(job.target + row * job.targetStride);
-        const auto misplaced = static_cast<int64_t>((0 - address) % 64 / sizeof(T));
-        const int64_t head = job.stream ? std::min(misplaced, job.count) : job.count;
+        const auto into = static_cast<int64_t>(
+            reinterpret_cast<uintptr_t>(job.target + row * job.targetStride) % 64 / sizeof(T));
+        const int64_t head = job.continues || into == 0 ? -into : std::min(line - into, job.count);
         const int64_t tail = head + (job.count - head) / line * line;
-        if (head > 0) finishCached<T, F>(job, row, 0, head);
+        if (head > 0) finishCached<T, F>(shared, row, 0, head);
         finishSpan<T, F, true>(job, row, head, tail);
-        if (tail < job.count) finishCached<T, F>(job, row, tail, job.count);
+        if (tail == job.count) continue;
+        if (job.goesOn) {
+            T* const source = const_cast<T*>(job.source) + row * job.sourceStride;
+            std::memcpy(source - line, source + job.count - line, 64);
+        } else {
+            finishCached<T, F>(shared, row, tail, job.count);
+        }
     }
 }
 
@@ -117,13 +142,24 @@ void gather(const T* source, int step, T* target, int count) {
     if (step == 1) {
         for (; at + lanes<T> <= count; at += lanes<T>)
             hn::StoreU(hn::LoadU(tag, source + at), tag, target + at);
+        return storeFirst(loadFirst(source + at, count - at), target + at, count - at);
     }
 #if HWY_TARGET != HWY_SCALAR
-    // A pair of vectors ends one value after the last that it uses, so the final pair is left out.
-    for (; step == 2 && at + lanes<T> < count; at += lanes<T>) {
-        const T* pair = source + 2 * at;
-        hn::StoreU(hn::ConcatEven(tag, hn::LoadU(tag, pair + lanes<T>), hn::LoadU(tag, pair)), tag,
-                   target + at);
+    // Lane i wants value i × step: a fixed lane of one of `step` vectors. The last of those runs past the
+    // last value that is wanted, so the final round is left out.
+    const hn::RebindToSigned<Tag<T>> whole;
+    HWY_ALIGN hn::TFromD<decltype(whole)> places[lanes<T>];
+    for (int lane = 0; step > 1 && lane < lanes<T>; ++lane) places[lane] = lane * std::min(step, 8);
+    for (; step > 1 && step <= 8 && at + lanes<T> < count; at += lanes<T>) {
+        const auto wanted = hn::Load(whole, places);
+        const auto order = hn::IndicesFromVec(tag, hn::And(wanted, hn::Set(whole, lanes<T> - 1)));
+        Vec<T> gathered = hn::TableLookupLanes(hn::LoadU(tag, source + at * step), order);
+        for (int first = lanes<T>; first < step * lanes<T>; first += lanes<T>) {
+            gathered =
+                hn::IfThenElse(hn::RebindMask(tag, wanted < hn::Set(whole, first)), gathered,
+                               hn::TableLookupLanes(hn::LoadU(tag, source + at * step + first), order));
+        }
+        hn::StoreU(gathered, tag, target + at);
     }
 #endif
     for (; at < count; ++at) target[at] = source[int64_t{at} * step];

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <hwy/cache_control.h>
 #include <omp.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/simd.h"
@@ -29,6 +31,50 @@ inline bool worthStreaming(int64_t bytes) {
     return bytes > int64_t{12} << 20;
 }
 
+/// Takes the next coordinate off a task's number.
+inline int64_t take(int64_t& number, int64_t count) {
+    return std::exchange(number, number / count) % count;
+}
+
+struct Task {
+    int64_t index;
+    /// What the same thread will do next, or the same index if nothing.
+    int64_t next;
+};
+
+/// Asks for some rows of some planes of memory, a few cache lines at a time. Called between bits of
+/// arithmetic, it hides the wait for memory behind them.
+class Prefetcher {
+public:
+    struct Region {
+        const void* start;
+        int64_t rowBytes, rows, rowStride, planes = 1, planeStride = 0;
+    };
+
+    /// `calls` calls of `step` will cover the region.
+    Prefetcher(const Region& region, int64_t calls)
+        : region_(region),
+          linesInStep_(ceilDiv((region.rowBytes / line + 1) * region.rows * region.planes, calls)) {}
+
+    void step() {
+        for (int64_t count = 0; count < linesInStep_ && plane_ < region_.planes; ++count) {
+            hwy::Prefetch(static_cast<const char*>(region_.start) + plane_ * region_.planeStride +
+                          row_ * region_.rowStride + byte_);
+            if ((byte_ += line) <= region_.rowBytes) continue;
+            byte_ = 0;
+            if (++row_ < region_.rows) continue;
+            row_ = 0;
+            ++plane_;
+        }
+    }
+
+private:
+    static constexpr int64_t line = 64;
+    Region region_;
+    int64_t linesInStep_;
+    int64_t plane_ = 0, row_ = 0, byte_ = 0;
+};
+
 /// Makes a Launch of a kernel that has `tasks()`, `scratchCount()` values of scratch for each thread, and
 /// `run(task, operands, scratch)`.
 template <class T, class Kernel>
@@ -39,13 +85,16 @@ Launch launchOf(Kernel kernel, const std::string& method) {
     const int64_t scratchBytes = roundUp(kernel.scratchCount() * int64_t{sizeof(T)}, 128);
     const auto shared = std::make_shared<const Kernel>(std::move(kernel));
     const auto run = [=](const Operands& operands, Progress& progress) {
-        std::atomic<int64_t> next = 0;
+        std::atomic<int64_t> claimed = 0;
 #pragma omp parallel num_threads(threads)
         {
             std::byte* scratch =
                 static_cast<std::byte*>(operands.workspace) + omp_get_thread_num() * scratchBytes;
-            for (int64_t task = next++; task < tasks && progress.report(task, tasks); task = next++) {
-                shared->run(task, operands, reinterpret_cast<T*>(scratch));
+            // A thread claims its next task early, so that it can fetch that task's input while it computes.
+            for (int64_t task = omp_get_thread_num(); task < tasks && progress.report(task, tasks);) {
+                const int64_t next = omp_get_num_threads() + claimed++;
+                shared->run({task, next < tasks ? next : task}, operands, reinterpret_cast<T*>(scratch));
+                task = next;
             }
             loops.flush();
         }
@@ -74,6 +123,9 @@ public:
         int64_t firstColumn;
         int64_t rowStep = 1;
         int64_t columnStep = 0;
+        /// As in Finish.
+        bool continues = false;
+        bool goesOn = false;
     };
 
     /// `matrix` is the output as rows of `columns` values.
@@ -84,7 +136,23 @@ public:
         finish_({block.sums, block.sumStride, matrix + block.firstRow * columns + block.firstColumn,
                  block.rowStep * columns + block.columnStep, block.rows, block.count, bias,
                  block.rowStep * e.biasRowStride + block.columnStep * e.biasColumnStride, e.biasColumnStride,
-                 T(e.scale), T(e.activation.first), T(e.activation.second), stream_});
+                 T(e.scale), T(e.activation.first), T(e.activation.second), stream_, block.continues,
+                 block.goesOn});
+    }
+
+    /// The block's place in the output, if the inner loops can finish its sums themselves.
+    std::optional<Sink<T>> sinkFor(const Block& block, T* matrix, int64_t columns, const T* bias) const {
+        const Epilogue& e = epilogue_;
+        const Sink<T> sink{matrix + block.firstRow * columns + block.firstColumn,
+                           block.rowStep * columns + block.columnStep,
+                           bias == nullptr ? bias : bias + block.firstRow * e.biasRowStride,
+                           block.rowStep * e.biasRowStride,
+                           e.activation.function == Function::Relu,
+                           stream_};
+        const bool aligned = (reinterpret_cast<uintptr_t>(sink.target) | sink.stride * sizeof(T)) % 64 == 0;
+        const bool simple =
+            e.activation.function <= Function::Relu && e.scale == 1 && e.biasColumnStride == 0;
+        return simple && (aligned || !stream_) ? std::optional(sink) : std::nullopt;
     }
 
 private:
@@ -93,29 +161,48 @@ private:
     bool stream_;
 };
 
-/// Copies `count` samples of row `y` of a map, from column `x` on at the convolution's stride, through the
+/// Copies `count` samples of a map's rows, from column `x` on at the convolution's stride, through the
 /// border.
 template <class T>
-void copyRow(const Simd<T>& loops, const ConvProblem& conv, const T* map, int y, int x, T* target,
-             int count) {
-    const int row = borderIndex(y, conv.y.input, conv.border);
-    if (row < 0) {
-        std::fill_n(target, count, T(0));
-        return;
-    }
-    const T* source = map + int64_t{row} * conv.x.input;
-    const int step = conv.x.stride;
-    const int begin = std::clamp(ceilDiv(-x, step), 0, count);
-    const int end = std::clamp(ceilDiv(conv.x.input - x, step), begin, count);
-    const auto copyOutside = [&](int from, int to) {
-        for (int at = from; at < to; ++at) {
-            const int column = borderIndex(x + at * step, conv.x.input, conv.border);
-            target[at] = column < 0 ? T(0) : source[column];
+class RowCopier {
+public:
+    RowCopier(const Simd<T>& loops, const ConvProblem& conv, int x, int count)
+        : loops_(loops),
+          conv_(conv),
+          x_(x),
+          count_(count),
+          begin_(samplesBefore(0, 0)),
+          end_(samplesBefore(conv.x.input, begin_)) {}
+
+    void operator()(const T* map, int y, T* target) const {
+        const int row = borderIndex(y, conv_.y.input, conv_.border);
+        if (row < 0) {
+            std::fill_n(target, count_, T(0));
+            return;
         }
-    };
-    copyOutside(0, begin);
-    if (begin < end) loops.gather(source + x + begin * step, step, target + begin, end - begin);
-    copyOutside(end, count);
-}
+        const T* source = map + int64_t{row} * conv_.x.input;
+        const auto copyOutside = [&](int from, int to) {
+            for (int at = from; at < to; ++at) {
+                const int column = borderIndex(x_ + at * conv_.x.stride, conv_.x.input, conv_.border);
+                target[at] = column < 0 ? T(0) : source[column];
+            }
+        };
+        copyOutside(0, begin_);
+        if (begin_ < end_)
+            loops_.gather(source + x_ + begin_ * conv_.x.stride, conv_.x.stride, target + begin_,
+                          end_ - begin_);
+        copyOutside(end_, count_);
+    }
+
+private:
+    int samplesBefore(int column, int least) const {
+        return std::clamp(conv_.x.stride == 1 ? column - x_ : ceilDiv(column - x_, conv_.x.stride), least,
+                          count_);
+    }
+
+    const Simd<T>& loops_;
+    const ConvProblem& conv_;
+    int x_, count_, begin_, end_;
+};
 
 } // namespace convscope::cpu

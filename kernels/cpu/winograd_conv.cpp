@@ -28,7 +28,8 @@ struct FilterTransform {
 
     int64_t tasks() const { return conv.filters; }
     int64_t scratchCount() const { return 0; }
-    void run(int64_t filter, const Operands& operands, T* /*scratch*/) const {
+    void run(Task task, const Operands& operands, T* /*scratch*/) const {
+        const int64_t filter = task.index;
         const int64_t stride = pitch(conv);
         const T* g = operands.in<T>(1) + filter * conv.filterSize();
         T* const target = operands.out<T>() + filter * points * stride;
@@ -45,8 +46,8 @@ struct FilterTransform {
     }
 };
 
-/// A task takes as many tiles as the inner loop is wide. They follow one another through rows and images, so
-/// that small maps waste no lanes.
+/// A unit of work is as many tiles as the inner loop is wide. They follow one another through rows and
+/// images, so that small maps waste no lanes.
 template <class T>
 class WinogradConv {
 public:
@@ -54,33 +55,46 @@ public:
         for (int64_t channel = 0; channel < conv.channels; ++channel) offsets_.push_back(channel * width_);
     }
 
-    int64_t tasks() const { return ceilDiv(tiles_, width_); }
+    int64_t tasks() const { return ceilDiv(units_, unitsInTask_); }
     int64_t scratchCount() const {
         return points * (inputStride_ + sumStride_) + 4 * sumStride_ + 4 * paddedRow_;
     }
 
-    void run(int64_t task, const Operands& operands, T* scratch) const {
+    void run(Task task, const Operands& operands, T* scratch) const {
+        for (int64_t unit = task.index * unitsInTask_;
+             unit < std::min((task.index + 1) * unitsInTask_, units_); ++unit)
+            runUnit(unit, operands, scratch);
+    }
+
+private:
+    void runUnit(int64_t unit, const Operands& operands, T* scratch) const {
         const T* const filters = operands.in<T>(3);
         T* const inputs = scratch;
         T* const sums = inputs + points * inputStride_;
         T* const outputs = sums + points * sumStride_;
-        const bool metHuge = transformInputs(task, operands.in<T>(0), inputs, outputs + 4 * sumStride_);
+        const bool metHuge = transformInputs(unit, operands.in<T>(0), inputs, outputs + 4 * sumStride_);
 
+        Prefetcher upcoming(inputOf(std::min(unit + 1, units_ - 1), operands.in<T>(0)),
+                            int64_t{points} * ceilDiv(conv_.filters, loops_.productRows));
         const int64_t pitch = FilterTransform<T>::pitch(conv_);
         for (int first = 0; first < conv_.filters; first += loops_.productRows) {
             const int count = std::min(loops_.productRows, conv_.filters - first);
             for (int64_t point = 0; point < points; ++point) {
-                loops_.product({filters + (first * int64_t{points} + point) * pitch, points * pitch,
-                                inputs + point * inputStride_, offsets_.data(), conv_.channels,
-                                sums + point * sumStride_, width_},
-                               count);
+                loops_.product({filters + (first * int64_t{points} + point) * pitch,
+                                points * pitch,
+                                inputs + point * inputStride_,
+                                offsets_.data(),
+                                conv_.channels,
+                                {sums + point * sumStride_, width_}},
+                               count, width_);
+                upcoming.step();
             }
             bool mayBeSpoilt = metHuge;
             for (int64_t filter = first; filter < first + count; ++filter)
                 mayBeSpoilt |= filters[(filter * points + 1) * pitch - 1] != 0;
             for (int filter = 0; filter < count; ++filter)
                 loops_.winogradOut(sums + filter * width_, sumStride_, outputs + filter * 4 * width_);
-            forEachStretch(task, [&](const Stretch& stretch) {
+            forEachStretch(unit, [&](const Stretch& stretch) {
                 for (int y = stretch.top; y < std::min(stretch.top + 2, conv_.y.output); ++y) {
                     const typename Finisher<T>::Block block{
                         outputs + 2 * ((y - stretch.top) * width_ + stretch.lane),
@@ -97,7 +111,6 @@ public:
         }
     }
 
-private:
     /// Tiles side by side in one image.
     struct Stretch {
         int64_t image;
@@ -105,30 +118,46 @@ private:
     };
 
     template <class Visit>
-    void forEachStretch(int64_t task, Visit visit) const {
-        for (int64_t tile = task * width_, end = std::min(tile + width_, tiles_); tile < end;) {
+    void forEachStretch(int64_t unit, Visit visit) const {
+        for (int64_t tile = unit * width_, end = std::min(tile + width_, tiles_); tile < end;) {
             const auto across = static_cast<int>(tile % across_);
             const auto count = static_cast<int>(std::min<int64_t>(across_ - across, end - tile));
             visit(Stretch{tile / across_ / down_, 2 * static_cast<int>(tile / across_ % down_), 2 * across,
-                          static_cast<int>(tile - task * width_), count});
+                          static_cast<int>(tile - unit * width_), count});
             tile += count;
         }
     }
 
-    bool transformInputs(int64_t task, const T* input, T* inputs, T* padded) const {
-        const int lanes = width_ / 3;
+    /// Of a unit's first stretch, which on a wide map is all of it.
+    Prefetcher::Region inputOf(int64_t unit, const T* input) const {
+        const int64_t tile = unit * width_;
+        const int top = std::clamp(conv_.y.position(2 * static_cast<int>(tile / across_ % down_), 0), 0,
+                                   conv_.y.input - 1);
+        const int left =
+            std::clamp(conv_.x.position(2 * static_cast<int>(tile % across_), 0), 0, conv_.x.input - 1);
+        constexpr int64_t bytes = sizeof(T);
+        return {input + tile / across_ / down_ * conv_.channels * conv_.inputArea() +
+                    int64_t{top} * conv_.x.input + left,
+                std::min(2 * width_ + 2, conv_.x.input - left) * bytes,
+                std::min(4, conv_.y.input - top),
+                conv_.x.input * bytes,
+                conv_.channels,
+                conv_.inputArea() * bytes};
+    }
+
+    bool transformInputs(int64_t unit, const T* input, T* inputs, T* padded) const {
         bool metHuge = false;
         // Channel by channel, since a stretch's last vector spills into the place of whatever comes next.
         for (int channel = 0; channel < conv_.channels; ++channel) {
-            forEachStretch(task, [&](const Stretch& stretch) {
+            forEachStretch(unit, [&](const Stretch& stretch) {
                 const T* map = input + (stretch.image * conv_.channels + channel) * conv_.inputArea();
                 const int x = conv_.x.position(stretch.left, 0);
-                const int length = 2 * roundUp(stretch.tiles, lanes) + 2;
+                const int length = 2 * roundUp(stretch.tiles, loops_.lanes) + 2;
                 const T* rows[4];
                 for (int row = 0; row < 4; ++row) {
                     const int y = conv_.y.position(stretch.top, row);
                     const bool inside = y >= 0 && y < conv_.y.input && x >= 0 && x + length <= conv_.x.input;
-                    if (!inside) copyRow(loops_, conv_, map, y, x, padded + row * paddedRow_, length);
+                    if (!inside) RowCopier<T>(loops_, conv_, x, length)(map, y, padded + row * paddedRow_);
                     rows[row] = inside ? map + int64_t{y} * conv_.x.input + x : padded + row * paddedRow_;
                 }
                 metHuge |= loops_.winogradIn(rows, stretch.tiles, inputs + channel * width_ + stretch.lane,
@@ -159,6 +188,8 @@ private:
     int across_ = ceilDiv(conv_.x.output, 2);
     int down_ = ceilDiv(conv_.y.output, 2);
     int64_t tiles_ = int64_t{conv_.batch} * down_ * across_;
+    int64_t units_ = ceilDiv(tiles_, width_);
+    int64_t unitsInTask_ = std::clamp<int64_t>(units_ / wantedTasks() / 4, 1, 32);
     int64_t inputStride_ = (conv_.channels + int64_t{1}) * width_;
     int64_t sumStride_ = int64_t{loops_.productRows} * width_;
     int64_t paddedRow_ = 3 * int64_t{width_} + 2;

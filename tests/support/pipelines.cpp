@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "engine/ops/operation.h"
-#include "engine/run/evaluate.h"
+#include "engine/run/choose.h"
 
 namespace convscope::test {
 
@@ -28,7 +28,7 @@ Tensor resultOf(const Experiment& experiment, const QString& backend) {
     const Plan plan = makePlan(experiment);
     Cache cache;
     Progress progress;
-    return evaluate(plan, plan.results.back(), openBackend(backend, 0, plan), cache, progress)
+    return evaluateStep(plan, static_cast<int>(plan.results.size()) - 1, backend, 0, cache, progress)
         .tensor.onHost();
 }
 

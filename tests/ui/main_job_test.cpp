@@ -54,7 +54,7 @@ private slots:
         ui->drop({writeFlag("flag.png")});
         ui->drop({ui->write("one.npy", redAndBlue)});
         ui->drop({ui->write("two.npy", Tensor::of({1, 2, 1, 1}, {0, -2}))});
-        QCOMPARE(ui->steps(), "flag.png conv weights=one.npy bias=two.npy border=replicate relu");
+        QCOMPARE(ui->steps(), "flag.png conv weights=one.npy bias=two.npy relu");
 
         QCOMPARE(ui->colourAt({0, {1, 1}}, "Input"), 0xffff0000);
         QCOMPARE(ui->colourAt({0, {6, 1}}, "Input"), 0xff0000ff);
@@ -75,9 +75,9 @@ private slots:
     void filesDroppedTogetherSortThemselvesOut() {
         ui->drop({ui->write("p.npy", counting({1, 3, 1, 1})), ui->write("q.npy", counting({1, 2, 8, 8})),
                   ui->write("r.npy", ones({3, 2, 5, 5}))});
-        QCOMPARE(ui->steps(), "q.npy conv weights=r.npy bias=p.npy border=replicate relu");
+        QCOMPARE(ui->steps(), "q.npy conv weights=r.npy bias=p.npy relu");
         ui->drop({writeFlag("a.png"), writeFlag("b.png"), ui->write("keras.npy", ones({5, 5, 3, 4}))});
-        QCOMPARE(ui->steps(), "a.png b.png conv weights=keras.npy border=replicate layout=hwio relu");
+        QCOMPARE(ui->steps(), "a.png b.png conv weights=keras.npy layout=hwio relu");
         QCOMPARE(ui->result().shape(), (Shape{2, 4, 6, 8}));
     }
 
@@ -88,6 +88,10 @@ private slots:
         QCOMPARE(ui->steps(), before);
         ui->click("Use as the input");
         QVERIFY(ui->steps().startsWith("m.csv conv weights=gabor"));
+
+        ui->drop({ui->write("image.npy", ones({50, 40, 3}))});
+        ui->click("Use as an H×W×C input");
+        QCOMPARE(ui->result().shape(), (Shape{6, 50, 40}));
 
         ui->load("uniform:shape=1x3x20x20 conv weights=box");
         ui->drop({ui->write("k.npy", ones({3, 3, 3, 16}))});
@@ -104,7 +108,7 @@ private slots:
         ui->press(QKeySequence::Paste);
         QApplication::clipboard()->setText("[[0, 1/2], [−1, 0]]");
         ui->press(QKeySequence::Paste);
-        QCOMPARE(ui->steps(), "pasted image conv weights=pasted matrix border=replicate relu");
+        QCOMPARE(ui->steps(), "pasted image conv weights=pasted matrix relu");
         QCOMPARE(ui->result().at(0), -0.5);
     }
 

@@ -165,6 +165,19 @@ private slots:
             "x as=input1 conv weights=sobel-x as=across conv weights=sobel-y from=input1 hypot with=across");
     }
 
+    void buildsUnsharpMaskingWithTheMouse() {
+        ui->load("impulse:shape=5x5");
+        ui->choose("Add a step", {"conv"});
+        ui->choose("Filters", {"box"});
+        ui->choose("Add a step", {"Two inputs", "sub"});
+        ui->choose("With", {"1  impulse"});
+        ui->choose("Add a step", {"Two inputs", "mul"});
+        ui->type("number", "-9");
+        ui->choose("Add a step", {"Two inputs", "add"});
+        ui->choose("With", {"1  impulse → input1"});
+        QVERIFY(std::abs(ui->result().at(12) - 9) < 1e-5 && std::abs(ui->result().at(11) + 1) < 1e-5);
+    }
+
     void buildsAHybridImageWithTheMouse() {
         ui->choose({}, {"Edit", "Remove the step"});
         ui->selectStep(1);

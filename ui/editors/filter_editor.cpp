@@ -115,7 +115,7 @@ void FilterEditor::present() {
     const QSignalBlocker quiet[] = {QSignalBlocker(channel_), QSignalBlocker(rows_),
                                     QSignalBlocker(columns_)};
     shownFilter_ = filter();
-    heading_->setText(bank.filters() > 1     ? fill(tr("Filter %1 of %2"), shownFilter_, bank.filters())
+    heading_->setText(bank.filters() > 1     ? fill(tr("Filter %1 (of %2)"), shownFilter_, bank.filters())
                       : bank.appliesToEach() ? tr("Filter, on each channel")
                                              : tr("Filter"));
     channel_->setMaximum(bank.channels() - 1);

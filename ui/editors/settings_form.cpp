@@ -176,7 +176,7 @@ Editor stepEditor(const Document& document, const Report& report) {
     QObject::connect(box, &QComboBox::activated, box, [=](int index) { report({}, index - 1); });
     return {box, [box, &document](const Value& value) {
                 box->clear();
-                box->addItem(QObject::tr("the step before"));
+                box->addItem(QObject::tr("previous"));
                 for (int step = 0; step < document.selected(); ++step)
                     box->addItem(stepTitle(document.experiment(), step));
                 box->setCurrentIndex(

@@ -19,6 +19,7 @@ public:
     void redo() override { show(after_); }
     int id() const override { return gesture_ == 0 ? -1 : gesture_; }
     bool mergeWith(const QUndoCommand* next) override {
+        if (next->text() != text()) return false;
         after_ = static_cast<const Change*>(next)->after_;
         return true;
     }

@@ -33,10 +33,13 @@ void redirect(Experiment& experiment, const QString& from, const QString& to) {
 
 } // namespace
 
+Step exampleConv() {
+    return {"conv", {{"weights", "gabor:filters=6,phase=90,sigma=1.5"}, {"border", "replicate"}}};
+}
+
 SavedExperiment exampleExperiment() {
     const Step photo{inputOperation, {}, {readAsset(":/samples/chelsea.png")}};
-    const Step edges{"conv", {{"weights", "gabor:filters=6,phase=90,sigma=1.5"}, {"border", "replicate"}}};
-    return {{{photo, edges, {"relu"}}}, {{"step", 1}}};
+    return {{{photo, exampleConv(), {"relu"}}}, {{"step", 1}}};
 }
 
 int sourceStep(const Experiment& experiment, int step) {
@@ -61,10 +64,12 @@ std::optional<int> nearestStep(const Experiment& experiment, int step, const QSt
 }
 
 bool keepsColours(const Experiment& experiment, const Plan& plan, int step) {
+    const int64_t channels = withRank(plan.resultOf(step).shape, 3).end()[-3];
     for (; step >= 0; step = sourceStep(experiment, step)) {
         const Node& node = plan.resultOf(step);
         const auto* conv = node.isConstant() ? nullptr : std::get_if<ConvProblem>(&node.problem);
-        if (withRank(node.shape, 3).end()[-3] != 3 || (conv != nullptr && conv->groups != 3)) return false;
+        if (withRank(node.shape, 3).end()[-3] != channels || (conv != nullptr && conv->groups != channels))
+            return false;
         const std::vector<Value>& sources = experiment.steps[step].sources;
         if (!sources.empty()) return sources[0].asset && sources[0].asset->isPicture();
     }

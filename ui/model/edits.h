@@ -20,6 +20,7 @@ struct Edit {
 
 /// What the window opens on.
 SavedExperiment exampleExperiment();
+Step exampleConv();
 
 /// The step that `step` reads, or -1 for an input.
 int sourceStep(const Experiment& experiment, int step);
@@ -27,8 +28,7 @@ int sourceStep(const Experiment& experiment, int step);
 int rootStep(const Experiment& experiment, int step);
 /// The nearest step of that operation: `step` or one that it goes back to, or else any.
 std::optional<int> nearestStep(const Experiment& experiment, int step, const QString& operation);
-/// Whether each channel of the step's result comes from the same channel of a picture, so that it is still
-/// RGB.
+/// Whether each channel of the step's result comes from the same channel of a picture.
 bool keepsColours(const Experiment& experiment, const Plan& plan, int step);
 
 /// Gives the step a name if it has none, and returns the name.

@@ -17,6 +17,8 @@ struct ValueRange {
     double response = 0;
     bool hasNonFinite = false;
 
+    /// A sharpened photograph overshoots 0..1 a little, and still counts. Its edges do not.
+    bool looksLikePhoto() const { return usualLow > -1 && usualHigh < 2 && mean > 0.15; }
     bool isDead() const { return low == 0 && high == 0 && !hasNonFinite; }
 };
 

@@ -9,7 +9,7 @@ namespace convscope {
 namespace {
 
 /// In the order in which they are placed, so that each can be checked against those before it.
-enum class Role { Input, Filters, ChannelsLastFilters, Matrix, Bias };
+enum class Role { Input, ChannelsLastInput, Filters, ChannelsLastFilters, Matrix, Bias };
 
 bool nameSuggests(const Asset& asset, const QString& pattern) {
     return QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption)
@@ -33,6 +33,12 @@ public:
     Edit as(Role role, const Value& value) const {
         Edit edit = edit_;
         if (role == Role::Input) return withInputReplaced(edit.experiment, edit.selection, {value});
+        if (role == Role::ChannelsLastInput) {
+            edit = withInputReplaced(edit.experiment, edit.selection, {value});
+            edit.experiment.steps[rootStep(edit.experiment, edit.selection)].settings["layout"] = "hwc";
+            edit.label = QObject::tr("Use as an H×W×C input");
+            return edit;
+        }
         const QString operation =
             role == Role::Matrix || (role == Role::Bias && isAtMatmul()) ? "matmul" : "conv";
         std::optional<int> target = nearestStep(edit.experiment, edit.selection, operation);
@@ -43,14 +49,17 @@ public:
         }
         edit.selection = std::max(edit.selection, *target);
         auto& settings = edit.experiment.steps[*target].settings;
-        settings[role == Role::Bias ? "bias" : role == Role::Matrix ? "with" : "weights"] = value;
         if (role == Role::Filters || role == Role::ChannelsLastFilters) {
+            // The example's border is for its own filters. A user who has set none expects the default.
+            if (edit.experiment.steps[*target] == exampleConv()) settings.erase("border");
             // These described the filters that are being replaced.
             for (const char* key : {"layout", "groups"}) settings.erase(key);
             if (role == Role::ChannelsLastFilters) settings["layout"] = "hwio";
         }
+        settings[role == Role::Bias ? "bias" : role == Role::Matrix ? "with" : "weights"] = value;
         if (role != Role::Bias && failureOf([&] { makePlan(edit.experiment); })) settings.erase("bias");
         static const QStringList labels{{},
+                                        {},
                                         QObject::tr("Use as the filters"),
                                         QObject::tr("Use as H×W×in×out filters"),
                                         QObject::tr("Multiply by it"),
@@ -90,8 +99,11 @@ public:
             if ((side <= 32 || namedAsWeights) && !hasFilters && (!asHwio || shape[1] == channels))
                 roles.push_back(Role::Filters);
             if (asHwio) roles.push_back(Role::ChannelsLastFilters);
-            if ((side > 7 || hasFilters) && !bank && !asHwio && !namedAsWeights && !hasInput)
+            if ((side > 7 || hasFilters) && !bank && !asHwio && !namedAsWeights && !hasInput) {
+                if (shape.size() > 2 && shape.back() <= 4 && shape.end()[-3] > 4)
+                    roles.push_back(Role::ChannelsLastInput);
                 roles.push_back(Role::Input);
+            }
         }
         if (fitsAsBias && !namedAsWeights) roles.push_back(Role::Bias);
         if (roles.empty()) roles.push_back(isList ? Role::Bias : Role::Input);

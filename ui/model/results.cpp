@@ -94,25 +94,19 @@ void Results::compute(const QString& backend, bool leads) {
 
     struct Outcome {
         MapsPtr maps;
-        double seconds;
-        bool ranInFull;
-        QString precision;
+        Evaluation evaluation;
     };
-    const auto work = [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
-                       backend, gpu = backends_.gpu()](Progress& progress) {
-        const Backend opened = openBackend(backend, gpu, *plan);
-        const Evaluation evaluation = evaluate(*plan, plan->results[step], opened, *cache, progress);
-        return Outcome{Maps::of(evaluation.tensor), evaluation.seconds,
-                       evaluation.stages.size() == schedule(*plan, plan->results[step], opened).size(),
-                       evaluation.precision};
+    const auto work = [job = snapshot(backend)](Progress& progress) {
+        const Evaluation evaluation = job.evaluate(progress);
+        return Outcome{Maps::of(evaluation.tensor), evaluation};
     };
     const auto done = [this, backend, key = entry.key](const Outcome& outcome) {
         if (!columns_.contains(backend)) return;
         Column& finished = columns_[backend];
         finished.maps = outcome.maps;
-        finished.precision = outcome.precision;
-        if (outcome.seconds > 0) finished.seconds = outcome.seconds;
-        finished.ranInFull = outcome.ranInFull;
+        finished.precision = outcome.evaluation.precision;
+        if (outcome.evaluation.seconds > 0) finished.seconds = outcome.evaluation.seconds;
+        finished.ranInFull = outcome.evaluation.ranInFull;
         if (finished.key == key)
             finished.state = document_.selectedStep().isInput() ? State::Done : State::Timing;
         if (backend == backends_.primary() || column(backends_.primary()).state == State::Failed) {
@@ -129,10 +123,8 @@ void Results::compute(const QString& backend, bool leads) {
 
 void Results::time(const QString& backend) {
     if (column(backend).state != State::Timing) return;
-    const auto work = [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
-                       backend, gpu = backends_.gpu()](Progress& progress) {
-        return measure(*plan, plan->results[step], openBackend(backend, gpu, *plan), *cache, progress,
-                       timingSeconds);
+    const auto work = [job = snapshot(backend)](Progress& progress) {
+        return measure(*job.plan, job.target(), job.open(progress), *job.cache, progress, timingSeconds);
     };
     const auto done = [this, backend, key = column(backend).key](const Measurement& measurement) {
         if (column(backend).key != key) return;
@@ -147,15 +139,13 @@ void Results::time(const QString& backend) {
 }
 
 void Results::fetchInput() {
-    const int node = document_.plan()->results[inputStep()];
-    const QByteArray key = document_.plan()->nodes[node].key;
+    Snapshot job = snapshot(backends_.primary());
+    job.step = inputStep();
+    const QByteArray key = job.plan->resultOf(job.step).key;
     if (std::exchange(inputKey_, key) == key) return;
     engine_.request(
         this, "input", Urgency::Now,
-        [plan = document_.plan(), node, cache = document_.cache(), backend = backends_.primary(),
-         gpu = backends_.gpu()](Progress& progress) {
-            return Maps::of(evaluate(*plan, node, openBackend(backend, gpu), *cache, progress).tensor);
-        },
+        [job](Progress& progress) { return Maps::of(job.evaluate(progress).tensor); },
         [this](const MapsPtr& maps) {
             inputMaps_ = maps;
             emit inputChanged();
@@ -170,10 +160,9 @@ void Results::fetchDerivation() {
     derivation_ = nullptr;
     engine_.request(
         this, "derivation", Urgency::Now,
-        [plan = document_.plan(), step = document_.selected(), cache = document_.cache(),
-         backend = backends_.primary(), gpu = backends_.gpu()](Progress& progress) {
+        [job = snapshot(backends_.primary())](Progress& progress) {
             return std::make_shared<const Derivation>(
-                Derivation::of(plan, plan->results[step], openBackend(backend, gpu), *cache, progress));
+                Derivation::of(job.plan, job.target(), job.open(progress), *job.cache, progress));
         },
         [this, step = document_.selected()](const std::shared_ptr<const Derivation>& derivation) {
             if (derivation->plan != document_.plan() || step != document_.selected()) return;

@@ -3,6 +3,7 @@
 #include <QTimer>
 
 #include "engine/inspect/derivation.h"
+#include "engine/run/choose.h"
 #include "engine/run/measure.h"
 #include "ui/model/backends.h"
 #include "ui/model/document.h"
@@ -53,6 +54,26 @@ public:
     void stop();
     /// Computes whatever was stopped, and times everything again.
     void restart();
+
+    /// All that another thread needs to compute the selected step on a back end.
+    struct Snapshot {
+        std::shared_ptr<const Plan> plan;
+        int step;
+        std::shared_ptr<Cache> cache;
+        QString backend;
+        int gpu;
+
+        int target() const { return plan->results[step]; }
+        Backend open(Progress& progress) const {
+            return chooseBackend(backend, gpu, *plan, target(), *cache, progress);
+        }
+        Evaluation evaluate(Progress& progress) const {
+            return evaluateStep(*plan, step, backend, gpu, *cache, progress);
+        }
+    };
+    Snapshot snapshot(const QString& backend) const {
+        return {document_.plan(), document_.selected(), document_.cache(), backend, backends_.gpu()};
+    }
 
     /// For work that needs a back end: they take turns on one thread.
     Worker& engine() { return engine_; }

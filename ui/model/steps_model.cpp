@@ -25,7 +25,7 @@ QString stepTitle(const Experiment& experiment, int step) {
     QString title = at.operation;
     if (at.sources.size() == 1)
         title = at.sources[0].asset ? at.sources[0].text : at.sources[0].text.section(u':', 0, 0);
-    if (at.sources.size() > 1) title = fill(QObject::tr("%1 images"), at.sources.size());
+    if (at.sources.size() > 1) title = fill(QObject::tr("batch of %1"), at.sources.size());
     return fill("%1  %2", step + 1, at.name().isEmpty() ? title : title + " → " + at.name());
 }
 

@@ -116,7 +116,7 @@ std::function<Tensor(Progress&)> CompareArea::sourceOf(const Side& side) const {
     return [experiment, step = stepOf(side), backend = side.backend->currentText(),
             gpu = bench_.backends.gpu(), cache = bench_.document.cache()](Progress& progress) {
         const Plan plan = makePlan(experiment);
-        return evaluate(plan, plan.results[step], openBackend(backend, gpu, plan), *cache, progress).tensor;
+        return evaluateStep(plan, step, backend, gpu, *cache, progress).tensor;
     };
 }
 

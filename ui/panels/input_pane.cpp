@@ -34,6 +34,8 @@ MapCanvas::Window InputPane::findWindow() const {
                         receptiveField(plan, result, bench_.view.shape().bounds().bottomRight(), shown);
     window.padding = {-reach.left(), -reach.top(), reach.right() + 1 - input.width,
                       reach.bottom() + 1 - input.height};
+    window.image = bench_.view.cursor().map * (input.maps / withRank(plan.nodes[shown].shape, 3).end()[-3]) /
+                   bench_.view.shape().maps;
     const Node& core = plan.nodes[Derivation::coreOf(plan, result)];
     if (const auto* conv = std::get_if<ConvProblem>(&core.problem);
         conv != nullptr && !core.isConstant() && core.inputs[0] == shown) {
@@ -43,12 +45,10 @@ MapCanvas::Window InputPane::findWindow() const {
 }
 
 Spot InputPane::spotToRead() const {
-    const Look& look = canvas().look();
-    const QRect inside = findWindow().field & look.maps->shape.bounds();
-    const int64_t images = look.maps->shape.maps / look.maps->channels();
-    const QPoint middle = findWindow().field.center();
-    return {bench_.view.cursor().map * images / bench_.view.shape().maps * look.maps->channels(),
-            inside.contains(middle) ? middle : inside.center()};
+    const Maps& maps = *canvas().look().maps;
+    const QRect inside = window_.field & maps.shape.bounds();
+    return {window_.image * maps.channels(),
+            inside.contains(window_.field.center()) ? window_.field.center() : inside.center()};
 }
 
 void InputPane::refresh() {
@@ -65,6 +65,7 @@ void InputPane::refresh() {
                             : fill(tr(" · window %1"), convscope::Shape{seen.height(), seen.width()})));
     canvas().setWindow(window_);
     setLook(lookOf(bench_, step, bench_.results.inputMaps()));
+    readValue();
 }
 
 } // namespace convscope

@@ -14,9 +14,11 @@ inline Look lookOf(const Workbench& bench, int step, const MapsPtr& maps,
     const std::vector<Value>& sources = experiment.steps[step].sources;
     const bool isPicture = !sources.empty() && (sources[0].asset ? sources[0].asset->isPicture()
                                                                  : maps->all.low >= 0 && maps->all.high <= 1);
-    const bool rgb =
-        maps->channels() == 3 && style.rgb.value_or(keepsColours(experiment, *bench.document.plan(), step));
-    return {maps, scaleFrom, style, rgb, isPicture};
+    const bool keepsChannels = keepsColours(experiment, *bench.document.plan(), step);
+    const bool staysGrey =
+        keepsChannels && maps->channels() == 1 && maps->all.looksLikePhoto() && style.rgb.value_or(true);
+    return {maps, scaleFrom, style, maps->channels() == 3 && style.rgb.value_or(keepsChannels),
+            isPicture || staysGrey};
 }
 
 } // namespace convscope

@@ -26,9 +26,9 @@ protected:
     /// Where to read this pane's value for the view's cursor.
     virtual Spot spotToRead() const { return view_.cursor(); }
 
-private:
     void readValue();
 
+private:
     ViewState& view_;
     Worker& viewer_;
     QLabel* title_ = new ElidedLabel;

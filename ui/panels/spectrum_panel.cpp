@@ -111,7 +111,9 @@ void SpectrumPanel::present(const Analysis& analysis) {
     Chart chart;
     const auto addFactor = [&](const QString& name, const std::vector<double>& taps, const QColor& color) {
         chart.legend.emplace_back(name, color);
-        Chart::Curve& curve = chart.curves.emplace_back(Chart::Curve{{}, color});
+        // The first is wider, since the two are often equal.
+        Chart::Curve& curve =
+            chart.curves.emplace_back(Chart::Curve{{}, color, chart.curves.empty() ? 5.0 : 2.0});
         for (const double tap : taps) {
             curve.points << QPointF(static_cast<double>(curve.points.size()), tap);
             if (taps.size() <= 15) chart.marks.push_back({curve.points.back(), {}, color});

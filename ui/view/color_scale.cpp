@@ -52,10 +52,8 @@ ColorScale::ColorScale(const ValueRange& range, const Style& style)
 ColorScale ColorScale::forPicture(const ValueRange& range, const Style& style) {
     ColorScale scale(range, style);
     scale.table_ = &greyTable();
-    // A sharpened photograph overshoots 0..1 a little, and should still look like the photograph. Edges
-    // should not.
-    const bool overshoots = range.usualLow > -1 && range.usualHigh < 2 && range.mean > 0.15;
-    if (overshoots || (range.low >= 0 && range.high <= 1 && range.high > 0.25)) scale.span(0, 1, range);
+    if (range.looksLikePhoto() || (range.low >= 0 && range.high <= 1 && range.high > 0.25))
+        scale.span(0, 1, range);
     return scale;
 }
 

@@ -21,6 +21,8 @@ public:
         /// From tap to tap.
         QSize spacing{1, 1};
         QMargins padding;
+        /// Of a batch.
+        int64_t image = 0;
 
         bool operator==(const Window&) const = default;
     };
@@ -86,7 +88,7 @@ private:
 
     bool paintSlot(QPainter& painter, Slot& slot, const QString& topic);
     void paintMarks(QPainter& painter, int index) const;
-    void paintWindow(QPainter& painter, const Projection& projection) const;
+    void paintWindow(QPainter& painter, const Projection& projection, bool isRead) const;
 
     ViewState& view_;
     Worker& viewer_;

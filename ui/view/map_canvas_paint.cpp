@@ -109,7 +109,7 @@ void MapCanvas::paintMarks(QPainter& painter, int index) const {
     painter.setClipRect(tile);
 
     if (window_) {
-        paintWindow(painter, projection);
+        paintWindow(painter, projection, map / look().maps->channels() == window_->image);
     } else if (isLinked() && (current || roomy)) {
         const QRectF cursor = visibleRect(projection.toWidget(QRect(view_.cursor().pixel, QSize(1, 1))));
         paintMarker(painter, cursor, current ? cursorColour : QColor(255, 255, 255, 150),
@@ -123,7 +123,11 @@ void MapCanvas::paintMarks(QPainter& painter, int index) const {
     const ValueRange& range = look().maps->each[map];
     const bool dead = range.isDead() && several && !look().rgb;
     QStringList words;
-    if (several) words << toText(map / look().mapsInTile());
+    const int64_t channels = look().maps->channels();
+    const bool batchOfSeveral = shape().maps > channels && channels > look().mapsInTile();
+    if (several)
+        words << (batchOfSeveral ? fill("%1, %2", map / channels, map % channels)
+                                 : toText(map / look().mapsInTile()));
     if (dead) words << tr("dead");
     if (range.hasNonFinite) words << tr("NaN or ∞");
     const QColor ink = dead || range.hasNonFinite ? QColor(255, 150, 140) : QColor(Qt::white);
@@ -135,13 +139,13 @@ void MapCanvas::paintMarks(QPainter& painter, int index) const {
     }
 }
 
-void MapCanvas::paintWindow(QPainter& painter, const Projection& projection) const {
+void MapCanvas::paintWindow(QPainter& painter, const Projection& projection, bool isRead) const {
     const QRect inside = projection.toWidget(shape().bounds()).toRect();
     const QRect padded = projection.toWidget(shape().bounds().marginsAdded(window_->padding)).toRect();
     for (const QRect& strip : (QRegion(padded) - inside) & painter.clipRegion())
         painter.fillRect(strip, QBrush(theme().grey, Qt::BDiagPattern));
     const QRect& field = window_->field;
-    if (field.isEmpty()) return;
+    if (field.isEmpty() || !isRead) return;
 
     const QSize spacing = window_->spacing;
     const bool showsTaps = spacing != QSize(1, 1) && projection.pixel.width() >= 5 &&

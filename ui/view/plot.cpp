@@ -97,7 +97,7 @@ void Chart::paint(QPainter& painter, QRectF area) const {
         painter.fillRect(drawn & area, box.color);
     }
     for (const Curve& curve : curves) {
-        painter.setPen(QPen(curve.color, 2, Qt::SolidLine, Qt::RoundCap));
+        painter.setPen(QPen(curve.color, curve.width, Qt::SolidLine, Qt::RoundCap));
         for (qsizetype at = 1; at < curve.points.size(); ++at) {
             if (std::isfinite(curve.points[at - 1].y() + curve.points[at].y()))
                 painter.drawLine(place(curve.points[at - 1]), place(curve.points[at]));

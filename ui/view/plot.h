@@ -15,6 +15,7 @@ struct Chart {
     struct Curve {
         QPolygonF points;
         QColor color;
+        double width = 2;
     };
     /// A dot if it has a colour, and text to its right.
     struct Mark {

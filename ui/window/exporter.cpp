@@ -68,9 +68,8 @@ void Exporter::writeResult(const QString& path) {
     // Through the engine, since the maps on screen may still be those of an earlier edit.
     bench_.results.engine().request(
         this, path, Worker::Urgency::Now,
-        [plan = document.plan(), step = document.selected(), cache = document.cache(),
-         backend = bench_.backends.primary(), gpu = bench_.backends.gpu()](Progress& progress) {
-            return evaluate(*plan, plan->results[step], openBackend(backend, gpu), *cache, progress).tensor;
+        [job = bench_.results.snapshot(bench_.backends.primary())](Progress& progress) {
+            return job.evaluate(progress).tensor;
         },
         [this, path, name](const Tensor& tensor) {
             inBackground(path, [=] { return writeTensors(path, {{name, tensor.onHost()}}); });

@@ -192,11 +192,10 @@ private:
         std::vector<std::pair<QString, int>> schemes;
         for (const ColorScheme& scheme : colorSchemes()) schemes.emplace_back(scheme.name, schemes.size());
         styleChoices(colours, &Style::scheme, schemes);
-        styleChoices<std::optional<bool>>(
-            colours, &Style::rgb,
-            {{QObject::tr("RGB while three channels are a picture's"), std::nullopt},
-             {QObject::tr("Any three channels as RGB"), true},
-             {QObject::tr("Channels apart"), false}});
+        styleChoices<std::optional<bool>>(colours, &Style::rgb,
+                                          {{QObject::tr("As a picture while it still is one"), std::nullopt},
+                                           {QObject::tr("Any three channels as RGB"), true},
+                                           {QObject::tr("Always as separate maps"), false}});
         styleToggle(colours, QObject::tr("One scale for all maps"), &Style::sharedScale);
         styleToggle(colours, QObject::tr("Leave outliers out of the scale"), &Style::clipOutliers);
         styleToggle(colours, QObject::tr("Maps over the input"), &Style::overInput);
