@@ -143,6 +143,13 @@ private slots:
         cache.keep("d", Tensor({1 << 18}, DType::F32));
         QVERIFY(cache.find("b", hostDevice()).isNull() && !cache.find("a", hostDevice()).isNull());
         QCOMPARE(cache.bytesOn(hostDevice()), 3 << 20);
+
+        Cache roomy(1, 200 << 20);
+        roomy.keep("other", Tensor({1 << 22}, DType::F32), {}, "another step");
+        for (const char* key : {"a", "b", "c", "d"})
+            roomy.keep(key, Tensor({1 << 22}, DType::F32), {}, "dragged step");
+        QCOMPARE(roomy.bytesOn(hostDevice()), 3 << 24);
+        QVERIFY(!roomy.find("other", hostDevice()).isNull() && !roomy.find("c", hostDevice()).isNull());
     }
 
     void aCancelledRunLeavesNothingBehind() {

@@ -15,7 +15,7 @@ Tensor Cache::find(const QByteArray& key, const Device& device, QString* label) 
     return found->tensor;
 }
 
-void Cache::keep(const QByteArray& key, const Tensor& tensor, const QString& label) {
+void Cache::keep(const QByteArray& key, const Tensor& tensor, const QString& label, const QString& role) {
     Device& device = tensor.device();
     int64_t budget = 0;
     {
@@ -26,7 +26,10 @@ void Cache::keep(const QByteArray& key, const Tensor& tensor, const QString& lab
         }
         budget = budgets_[&device];
         if (tensor.bytes() > budget) return;
-        entries_.push_front({key, tensor, label});
+        entries_.push_front({key, tensor, label, tensor.bytes() >= 16 << 20 ? role : QString()});
+        int alike = 0;
+        entries_.remove_if(
+            [&](const Entry& entry) { return !role.isEmpty() && entry.role == role && ++alike > 2; });
     }
     shrinkTo(device, budget);
 }

@@ -18,7 +18,10 @@ public:
 
     /// Null if it is not there. `label` is set to the one that it was kept with, if it has one.
     Tensor find(const QByteArray& key, const Device& device, QString* label = nullptr);
-    void keep(const QByteArray& key, const Tensor& tensor, const QString& label = {});
+    /// Of large tensors with the same `role`, only the last two are kept. A drag would otherwise fill the
+    /// budget with results that nobody returns to, and fresh memory is slower than computing them.
+    void keep(const QByteArray& key, const Tensor& tensor, const QString& label = {},
+              const QString& role = {});
     void clear(const Device& device) { shrinkTo(device, 0); }
     int64_t bytesOn(const Device& device) const;
 
@@ -27,6 +30,7 @@ private:
         QByteArray key;
         Tensor tensor;
         QString label;
+        QString role;
     };
 
     void shrinkTo(const Device& device, int64_t bytes);

@@ -59,7 +59,8 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
         });
         stopIfCancelled(progress);
         if (evaluation.precision.isEmpty()) evaluation.precision = precisionLabel(evaluation.stages);
-        cache.keep(keyOf(stage->node), values[stage->node], evaluation.precision);
+        cache.keep(keyOf(stage->node), values[stage->node], evaluation.precision,
+                   backend.name + toText(stage->node));
         for (size_t index = 0; index < inputs.size(); ++index) {
             const int input = stage->inputs[index];
             if (isReadBy(input, {stage + 1, stages.end()})) {

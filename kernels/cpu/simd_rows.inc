@@ -120,17 +120,25 @@ void summarizeColumns(const T* source, int64_t stride, int rows, int count, T* l
     const Tag<T> tag;
     const Vec<T> infinity = hn::Set(tag, std::numeric_limits<T>::infinity());
     const Vec<T> share = hn::Set(tag, T(1) / static_cast<T>(rows));
-    for (int row = 0; row < rows; ++row) {
+    // A few rows at a time, which is as many streams as the processor follows well.
+    constexpr int band = 8;
+    for (int top = 0; top < rows; top += band) {
         for (int at = 0; at < count; at += lanes<T>) {
             const int width = std::min(lanes<T>, count - at);
-            const Vec<T> value = loadFirst(source + row * stride + at, width);
-            const auto finite = hn::Abs(value) < infinity;
-            const Vec<T> lowest = row == 0 ? infinity : loadFirst(low + at, width);
-            const Vec<T> highest = row == 0 ? hn::Neg(infinity) : loadFirst(high + at, width);
-            storeFirst(hn::IfThenElse(finite, hn::Min(lowest, value), lowest), low + at, width);
-            storeFirst(hn::IfThenElse(finite, hn::Max(highest, value), highest), high + at, width);
-            storeFirst(hn::MulAdd(value, share, row == 0 ? hn::Zero(tag) : loadFirst(mean + at, width)),
-                       mean + at, width);
+            Vec<T> lowest = top == 0 ? infinity : loadFirst(low + at, width);
+            Vec<T> highest = top == 0 ? hn::Neg(infinity) : loadFirst(high + at, width);
+            Vec<T> sum = top == 0 ? hn::Zero(tag) : loadFirst(mean + at, width);
+            for (int row = top; row < std::min(top + band, rows); ++row) {
+                const Vec<T> value = loadFirst(source + row * stride + at, width);
+                if (at + 8 * lanes<T> < count) hwy::Prefetch(source + row * stride + at + 8 * lanes<T>);
+                const auto finite = hn::Abs(value) < infinity;
+                lowest = hn::IfThenElse(finite, hn::Min(lowest, value), lowest);
+                highest = hn::IfThenElse(finite, hn::Max(highest, value), highest);
+                sum = hn::MulAdd(value, share, sum);
+            }
+            storeFirst(lowest, low + at, width);
+            storeFirst(highest, high + at, width);
+            storeFirst(sum, mean + at, width);
         }
     }
 }

@@ -66,6 +66,10 @@ void Worker::serve() {
         const auto next =
             std::min_element(queue_.begin(), queue_.end(),
                              [](const Request& a, const Request& b) { return a.urgency < b.urgency; });
+        if (next->urgency == Urgency::Idle && std::chrono::steady_clock::now() < idleFrom_) {
+            wake_.wait_until(lock, idleFrom_);
+            continue;
+        }
         Request request = std::move(*next);
         queue_.erase(next);
         const auto running = running_ = std::make_shared<Running>();
@@ -86,6 +90,9 @@ void Worker::serve() {
         lock.lock();
 
         running_ = nullptr;
+        // Longer than the gap between two frames of a drag, during which the cores are needed for painting.
+        if (request.urgency == Urgency::Now)
+            idleFrom_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(60);
         if (stopped && running->resume) {
             queue_.push_front(std::move(request));
         } else if (deliver) {

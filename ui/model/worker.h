@@ -21,7 +21,7 @@ public:
         /// Once started, it gets a moment to finish before a newer request stops it, so that a drag shows
         /// frames.
         Now,
-        /// Gives way to anything urgent, and starts again afterwards.
+        /// Gives way to anything urgent, and starts again once that has paused.
         Idle,
     };
     using Failed = std::function<void(const QString&)>;
@@ -74,6 +74,7 @@ private:
     std::condition_variable wake_;
     std::list<Request> queue_;
     std::shared_ptr<Running> running_;
+    std::chrono::steady_clock::time_point idleFrom_;
     int undelivered_ = 0;
     bool stopping_ = false;
     std::thread thread_;

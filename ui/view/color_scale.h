@@ -45,7 +45,10 @@ public:
 
     /// 0 to 255, for a finite value.
     int level(double value) const {
-        return static_cast<int>(std::clamp((value / 2 - low_ / 2) * gain_, 0.0, 255.0));
+        const double place = (value / 2 - low_ / 2) * gain_;
+        if (std::abs(place) > 1e9) return place > 0 ? 255 : 0;
+        return static_cast<int>((std::abs(place) - std::abs(place - 255) + 255) /
+                                2); // clamps without a branch
     }
     QRgb operator()(double value) const {
         if (std::isfinite(value)) return (*table_)[level(value)];

@@ -14,6 +14,9 @@ MapCanvas::MapCanvas(ViewState& view, Worker& viewer, QWidget* parent)
     setAttribute(Qt::WA_OpaquePaintEvent);
     setAccessibleDescription(tr(
         "Arrow keys move the cursor, Page Up and Page Down change the map, and Enter shows one map alone."));
+    moving_.setSingleShot(true);
+    connect(&moving_, &QTimer::timeout, this, qOverload<>(&QWidget::update));
+    connect(&view, &ViewState::moved, this, [this] { moving_.start(50); });
     connect(&view, &ViewState::moved, this, &MapCanvas::arrange);
     connect(&view, &ViewState::restyled, this, &MapCanvas::arrange);
     connect(&view, &ViewState::cursorMoved, this, qOverload<>(&QWidget::update));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QTimer>
 #include <QWidget>
 
 #include "ui/model/worker.h"
@@ -103,6 +104,8 @@ private:
     std::vector<int64_t> tiles_;
     TileGrid grid_;
     std::optional<Drag> drag_;
+    /// Runs for a moment after each zoom or pan.
+    QTimer moving_;
 };
 
 } // namespace convscope

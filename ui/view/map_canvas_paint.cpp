@@ -74,7 +74,10 @@ bool MapCanvas::paintSlot(QPainter& painter, Slot& slot, const QString& topic) {
     }
     const bool satisfied = slot.wanted->satisfies(need);
     if (satisfied) slot.complete = slot.wanted;
-    if (!satisfied && std::exchange(slot.requested, need.region) != need.region) {
+    // A large fetch takes the cores that the next frame needs, so it waits until the view comes to rest.
+    const bool waits =
+        moving_.isActive() && std::ssize(need.tiles) * need.region.width() * need.region.height() > 2'500'000;
+    if (!satisfied && !waits && std::exchange(slot.requested, need.region) != need.region) {
         viewer_.request(
             this, topic, Worker::Urgency::Now,
             [wanted, need](Progress&) { return MapLayer::fetch(wanted, need); },

@@ -11,7 +11,8 @@ namespace {
 template <class T>
 T boldest(const Cell<T>& cell) {
     if (!std::isfinite(cell.mean)) return cell.mean;
-    return cell.high - cell.mean >= cell.mean - cell.low ? cell.high : cell.low;
+    const T extremes[] = {cell.low, cell.high}; // by index, since a branch on this would be a coin toss
+    return extremes[cell.high - cell.mean >= cell.mean - cell.low ? 1 : 0];
 }
 
 QImage colourCells(const Look& look, const Summary& cells, int64_t tile) {
