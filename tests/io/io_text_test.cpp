@@ -183,6 +183,7 @@ private slots:
         QVERIFY(assetFromText("a,b\n1,2", "text")->note.contains("line 2"));
         QVERIFY(assetFromText(",a,b\n0,1,2", "text")->note.contains("index"));
         QVERIFY(assetFromText("0,1,2\n3,4,5", "text")->note.contains("first row was read as values"));
+        QVERIFY(assetFromText("0,5\r\n-1,25\r\n", "text")->note.contains("decimal commas"));
         QVERIFY(assetFromText("1,2", "text")->note.isEmpty());
     }
 

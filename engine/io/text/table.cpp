@@ -1,5 +1,7 @@
 #include "engine/io/text/table.h"
 
+#include <QRegularExpression>
+
 #include "engine/io/text/number.h"
 #include "engine/io/text/table_body.h"
 
@@ -71,6 +73,12 @@ private:
     bool hasCommas_ = false;
 };
 
+/// Excel saves one column of decimal commas just as it saves two columns of whole numbers.
+bool mayBeOneColumn(QStringView text) {
+    static const QRegularExpression rows(R"(\A(-?\d+,\d*[1-9]\n){2,}+\z)");
+    return rows.match(text.left(text.left(4096).lastIndexOf(u'\n') + 1).toString()).hasMatch();
+}
+
 } // namespace
 
 Asset parseTable(const TextSource& source) {
@@ -91,7 +99,13 @@ Asset parseTable(const TextSource& source) {
         if (std::ssize(cells) < width) source.failAsRagged(cells.back().last(0), std::ssize(cells), width);
     }
     const Shape shape = values.size() == 1 ? Shape{} : Shape{std::ssize(body.rows), width};
-    return {.content = Tensor::of(shape, values), .note = body.notes.join(u' ')};
+    QStringList notes = body.notes;
+    if (width == 2 && mayBeOneColumn(source.text())) {
+        notes << QObject::tr(
+            "It was read as two columns of whole numbers. If it is one column with decimal commas, save it "
+            "with points.");
+    }
+    return {.content = Tensor::of(shape, values), .note = notes.join(u' ')};
 }
 
 } // namespace convscope::io
