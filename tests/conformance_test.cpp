@@ -134,6 +134,8 @@ private slots:
                                ? qEnvironmentVariableIntValue("CONVSCOPE_TEST_ROUNDS")
                                : 60;
         for (int round = 0; round < rounds && !QTest::currentTestFailed(); ++round) {
+            // The vendors' libraries take turns at the precisions that a user can allow them.
+            if (!isOurs()) lane_.products = static_cast<Products>(round % 2 == 0 ? 0 : 1 + round / 2 % 2);
             for (const QString& steps : {random.conv(), random.matmul(), random.unary(), random.unary(),
                                          random.unary(), random.binary(), random.pool(), random.reduce()}) {
                 run(steps);
@@ -189,13 +191,23 @@ private slots:
         }
         QVERIFY(casesRun_ > 0);
 
-        if (!isOurs()) return;
+        if (!isOurs()) return splitCoversTheRangeOfF32();
         outlierStaysInItsWindow();
         run("uniform:shape=9x9 conv weights=w pad=valid",
             {{"w", Tensor::of({3, 3}, {1, 2, 3, 4, INFINITY, 6, 7, 8, 9})}});
     }
 
 private:
+    void splitCoversTheRangeOfF32() {
+        lane_.products = Products::Split;
+        const Tensor left = Tensor::of({5, 2}, {3e30, 1e30, 3e-30, 1e-30, 0, 0, INFINITY, 1, NAN, 1});
+        const std::optional<Tensor> product =
+            run("x matmul with=w", {{"x", left}, {"w", Tensor::of({2, 2}, {1e7, 1e-7, 1e7, -1e-7})}});
+        const double expected[] = {4e37, 2e23, 4e-23, 2e-37};
+        for (int at = 0; product && at < 4; ++at)
+            QVERIFY(std::abs(product->at(at) / expected[at] - 1) < 1e-5);
+    }
+
     void outlierStaysInItsWindow() {
         const Tensor clean = resultOf(experimentOf("normal:shape=20x70", {}, DType::F64));
         const std::pair<const char*, int> stepsAndReaches[] = {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "engine/ops/step_words.h"
+#include "engine/run/choose.h"
 #include "engine/run/measure.h"
 #include "tests/support/pipelines.h"
 
@@ -184,6 +185,33 @@ private slots:
             const Measurement spoilt = measureSpoilt(fault);
             VERIFY_CONTAINS(spoilt.verdict.failure, "should be");
             QCOMPARE(spoilt.compute.count, 0);
+        }
+    }
+
+    void coarserProductsAreLabelledWhereTheyAreUsed_data() {
+        QTest::addColumn<QString>("backend");
+        for (const char* backend : {"cpu", "cuda", "cublas"}) QTest::newRow(backend) << backend;
+    }
+
+    void coarserProductsAreLabelledWhereTheyAreUsed() {
+        QFETCH(QString, backend);
+        if (backend != "cpu" && !backendStatus("cublas", 0).available())
+            QSKIP("There is no GPU with cuBLAS.");
+        Experiment experiment = experimentOf("normal:shape=300x500 matmul with=normal:seed=2 sin");
+        Cache cache;
+        for (const auto& [precision, label] :
+             {std::pair("tf32", "TF32"), std::pair("split", "split"), std::pair("f32", "")}) {
+            QVERIFY(experiment.setPrecision(precision));
+            const Plan plan = makePlan(experiment);
+            // The second and third come partly and wholly from the cache.
+            for (const int step : {1, 2, 2})
+                QCOMPARE(evaluateStep(plan, step, backend, 0, cache, progress_).precision,
+                         backend == "cpu" ? "" : label);
+            const Measurement measured = measure(
+                plan, plan.results[1], chooseBackend(backend, 0, plan, plan.results[1], cache, progress_),
+                cache, progress_, 0);
+            QVERIFY(measured.verdict.passed());
+            QCOMPARE(measured.verdict.error > 1e-5, precisionLabel(measured.stages) == "TF32");
         }
     }
 

@@ -50,6 +50,8 @@ Tensor runGuarded(const Stage& stage, const Shape& shape, const std::vector<Tens
     device.finish();
 
     const QString method = QString::fromStdString(launch.method);
+    if (launch.products != Products::Full && launch.products != productsOf(stage.problem))
+        fail("%1 is coarser than was allowed.", method);
     if (!output.bandsIntact() || !workspace.bandsIntact()) fail("%1 wrote outside its memory.", method);
     Tensor result = output.tensor().onHost();
     const Verdict verdict =
@@ -90,7 +92,9 @@ std::optional<Tensor> Lane::run(const QString& steps, const Tensors& tensors) co
     Backend chosen = openBackend(backend, 0);
     chosen.kernels.insert(chosen.kernels.begin(), &forced);
 
-    const Plan plan = makePlan(experimentOf(steps, tensors, type));
+    Experiment experiment = experimentOf(steps, tensors, type);
+    experiment.products = products;
+    const Plan plan = makePlan(experiment);
     const std::vector<Stage> stages = schedule(plan, plan.results.back(), chosen);
     if (std::none_of(stages.begin(), stages.end(),
                      [&](const Stage& stage) { return stage.kernel == &forced; }))

@@ -12,6 +12,7 @@ struct Lane {
     const Kernel* kernel;
     DType type;
     std::string simdTarget;
+    Products products = Products::Full;
 
     static std::vector<Lane> all();
     QString name() const;

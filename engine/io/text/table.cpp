@@ -75,8 +75,8 @@ private:
 
 /// Excel saves one column of decimal commas just as it saves two columns of whole numbers.
 bool mayBeOneColumn(QStringView text) {
-    static const QRegularExpression rows(R"(\A(-?\d+,\d*[1-9]\n){2,}+\z)");
-    return rows.match(text.left(text.left(4096).lastIndexOf(u'\n') + 1).toString()).hasMatch();
+    static const QRegularExpression rows(R"(\A(-?\d+,\d*[1-9](\s+|\z)){2,}+\z)");
+    return text.size() < 65536 && rows.match(text.toString()).hasMatch();
 }
 
 } // namespace
