@@ -15,7 +15,7 @@ qt_add_resources(convscope_gpu fatbins PREFIX /cuda BASE ${PROJECT_BINARY_DIR}/k
 find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV CUDNN_PATH PATH_SUFFIXES include
     DOC "The folder of cuDNN 9's headers")
 if(CUDNN_INCLUDE_DIR)
-    target_sources(convscope_gpu PRIVATE cudnn.cpp cudnn_api.cpp)
+    target_sources(convscope_gpu PRIVATE cudnn.cpp cudnn_api.cpp cudnn_engines.cpp)
     target_include_directories(convscope_gpu SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
 else()
     target_sources(convscope_gpu PRIVATE cudnn_absent.cpp)

@@ -2,7 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/tensor.h"
-#include "engine/gpu/cudnn_api.h"
+#include "engine/gpu/cudnn_engines.h"
 #include "engine/gpu/vendors.h"
 
 namespace convscope {
@@ -43,6 +43,12 @@ public:
         /// Convolution, bias and ReLU in one call, rather than three.
         bool fused;
         size_t workspaceBytes;
+        /// From the graph API. It takes the place of the algorithm.
+        std::optional<Launch> engine;
+
+        bool spreadsError() const {
+            return engine ? engine->spreadsError : algorithm >= CUDNN_CONVOLUTION_FWD_ALGO_FFT;
+        }
     };
 
     CudnnConv(const ConvProblem& conv, const Job& job) : conv_(conv), gpu_(Gpu::of(job)), type_(job.type) {
@@ -56,6 +62,11 @@ public:
                                 type_);
         }
         canFuse_ = bias_ && !biasVaries && epilogue.biasRowStride == 1 && epilogue.scale == 1;
+        const auto aligned = [](const void* address) {
+            return reinterpret_cast<intptr_t>(address) % BareConv::alignment == 0;
+        };
+        canUseEngines_ = epilogue.scale == 1 && aligned(job.operands.inputs[0]) &&
+                         aligned(job.operands.inputs[1]) && aligned(job.operands.output);
         api_.check(api_.cudnnSetFilter4dDescriptor(filter_.get(), Cudnn::dataType(type_), CUDNN_TENSOR_NCHW,
                                                    conv.filters, conv.groupChannels(), conv.y.taps,
                                                    conv.x.taps));
@@ -72,7 +83,8 @@ public:
     /// quick.
     Method fastest(const Operands& operands) const {
         static std::mutex mutex;
-        static std::map<std::vector<int64_t>, Method> winners;
+        // Never destroyed: cuDNN may already be gone when static destructors run.
+        static auto& winners = *new std::map<std::vector<int64_t>, Method>;
         const std::scoped_lock lock(mutex);
         const auto known = winners.find(signature());
         return known != winners.end() ? known->second : winners[signature()] = search(operands);
@@ -83,8 +95,8 @@ public:
     }
 
     std::string describe(const Method& method) const {
-        return std::string(algorithmNames[method.algorithm]) + (method.fused ? ", fused" : "") +
-               (pad_ ? ", padded by our kernel" : "");
+        return (method.engine ? method.engine->method : algorithmNames[method.algorithm]) +
+               (method.fused ? ", fused" : "") + (pad_ ? ", padded by our kernel" : "");
     }
 
     void start(const Method& method, const Operands& operands, Progress& progress) const {
@@ -101,9 +113,13 @@ public:
                 method.algorithm, workspace, method.workspaceBytes, zero, output_.get(), operands.output,
                 bias_.get(), operands.inputs[2], activation_.get(), output_.get(), operands.output));
         }
-        api_.check(api_.cudnnConvolutionForward(
-            api_.handle, scale, input_.get(), input, filter_.get(), operands.inputs[1], window_.get(),
-            method.algorithm, workspace, method.workspaceBytes, zero, output_.get(), operands.output));
+        if (method.engine) {
+            method.engine->run({{input, operands.inputs[1]}, operands.output, workspace}, progress);
+        } else {
+            api_.check(api_.cudnnConvolutionForward(
+                api_.handle, scale, input_.get(), input, filter_.get(), operands.inputs[1], window_.get(),
+                method.algorithm, workspace, method.workspaceBytes, zero, output_.get(), operands.output));
+        }
         if (bias_)
             api_.check(api_.cudnnAddTensor(api_.handle, scale, bias_.get(), operands.inputs[2], one,
                                            output_.get(), operands.output));
@@ -128,6 +144,7 @@ private:
                                    conv_.groups,
                                    pad_.has_value(),
                                    canFuse_,
+                                   canUseEngines_,
                                    hasRelu()};
         for (const Axis& axis : {conv_.y, conv_.x}) {
             parts.insert(parts.end(),
@@ -161,34 +178,53 @@ private:
         return std::isnan(first.at(0));
     }
 
-    Method search(const Operands& operands) const {
-        const auto mostWorkspace = static_cast<size_t>(gpu_.freeBytes() / 2);
-        std::optional<Method> best;
-        double bestTime = std::numeric_limits<double>::infinity();
-        QString lastFailure;
+    std::vector<Method> algorithms() const {
+        std::vector<Method> methods;
         for (int index = 0; index < std::ssize(algorithmNames); ++index) {
             const auto algorithm = static_cast<cudnnConvolutionFwdAlgo_t>(index);
             size_t bytes = 0;
             if (api_.cudnnGetConvolutionForwardWorkspaceSize(api_.handle, input_.get(), filter_.get(),
                                                              window_.get(), output_.get(), algorithm,
-                                                             &bytes) != CUDNN_STATUS_SUCCESS ||
-                bytes > mostWorkspace) {
+                                                             &bytes) != CUDNN_STATUS_SUCCESS) {
                 continue;
             }
-            for (const Method method : {Method{algorithm, false, bytes}, Method{algorithm, true, bytes}}) {
-                // Without a ReLU, the fused call is documented for one algorithm only.
-                if (method.fused &&
-                    !(canFuse_ &&
-                      (hasRelu() || algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM)))
-                    continue;
-                double time = bestTime;
-                lastFailure = failureOf([&] {
-                                  if (!method.fused || keepsNan(method, operands))
-                                      time = timeOf(method, operands, bestTime);
-                              }).value_or(lastFailure);
-                if (time < bestTime) best = method;
-                bestTime = std::min(time, bestTime);
-            }
+            methods.push_back({algorithm, false, bytes});
+            // Without a ReLU, the fused call is documented for one algorithm only.
+            if (canFuse_ && (hasRelu() || algorithm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM))
+                methods.push_back({algorithm, true, bytes});
+        }
+        return methods;
+    }
+
+    std::vector<Launch> engines() const {
+        if (!canUseEngines_) return {};
+        return cudnnEngines(api_, {type_,
+                                   paddedShape(conv_),
+                                   {conv_.filters, conv_.groupChannels(), conv_.y.taps, conv_.x.taps},
+                                   {conv_.batch, conv_.filters, conv_.y.output, conv_.x.output},
+                                   {pad_ ? 0 : conv_.y.padBefore, pad_ ? 0 : conv_.x.padBefore},
+                                   {conv_.y.stride, conv_.x.stride},
+                                   {conv_.y.dilation, conv_.x.dilation}});
+    }
+
+    Method search(const Operands& operands) const {
+        std::vector<Method> methods = algorithms();
+        for (const Launch& engine : engines())
+            methods.push_back({{}, false, static_cast<size_t>(engine.workspaceBytes), engine});
+
+        const auto mostWorkspace = static_cast<size_t>(gpu_.freeBytes() / 2);
+        std::optional<Method> best;
+        double bestTime = std::numeric_limits<double>::infinity();
+        QString lastFailure;
+        for (const Method& method : methods) {
+            if (method.workspaceBytes > mostWorkspace) continue;
+            double time = bestTime;
+            lastFailure = failureOf([&] {
+                              if (!method.fused || keepsNan(method, operands))
+                                  time = timeOf(method, operands, bestTime);
+                          }).value_or(lastFailure);
+            if (time < bestTime) best = method;
+            bestTime = std::min(time, bestTime);
         }
         if (!best) fail(QObject::tr("cuDNN has no algorithm for this convolution. %1"), lastFailure);
         return *best;
@@ -200,6 +236,7 @@ private:
     const Cudnn& api_ = stateFor<Cudnn>(gpu_);
     std::optional<Launch> pad_;
     bool canFuse_ = false;
+    bool canUseEngines_ = false;
     Cudnn::Owned<cudnnTensorDescriptor_t> input_ = api_.tensor(paddedShape(conv_), type_);
     Cudnn::Owned<cudnnTensorDescriptor_t> output_ =
         api_.tensor({conv_.batch, conv_.filters, conv_.y.output, conv_.x.output}, type_);
@@ -224,7 +261,7 @@ Launch cudnnConv(const ConvProblem& problem, const Job& job) {
             [conv, method](const Operands& operands, Progress& progress) {
                 conv.start(method, operands, progress);
             },
-            conv.workspaceBytes(method), method.algorithm >= CUDNN_CONVOLUTION_FWD_ALGO_FFT};
+            conv.workspaceBytes(method), method.spreadsError()};
 }
 
 std::optional<cudnnActivationMode_t> modeOf(Function function) {

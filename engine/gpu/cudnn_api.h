@@ -58,6 +58,12 @@ struct Cudnn {
     CONVSCOPE_IMPORT(cudnnDestroyPoolingDescriptor);
     CONVSCOPE_IMPORT(cudnnSetPooling2dDescriptor);
     CONVSCOPE_IMPORT(cudnnPoolingForward);
+    CONVSCOPE_IMPORT(cudnnBackendCreateDescriptor);
+    CONVSCOPE_IMPORT(cudnnBackendDestroyDescriptor);
+    CONVSCOPE_IMPORT(cudnnBackendSetAttribute);
+    CONVSCOPE_IMPORT(cudnnBackendGetAttribute);
+    CONVSCOPE_IMPORT(cudnnBackendFinalize);
+    CONVSCOPE_IMPORT(cudnnBackendExecute);
     cudnnHandle_t handle = nullptr;
 };
 

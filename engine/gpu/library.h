@@ -7,9 +7,10 @@
 
 /// Declares a member that points to a function of `library`. NVIDIA's headers rename many functions by macro
 /// (cuMemAlloc to cuMemAlloc_v2), and the extra step makes the symbol follow.
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CONVSCOPE_IMPORT(name) \
     decltype(&::name) name = library.symbol<decltype(&::name)>(CONVSCOPE_QUOTE(name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace convscope {
 
