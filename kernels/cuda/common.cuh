@@ -98,11 +98,11 @@ __device__ __forceinline__ T* stepped(T* global, int values, int times = 1) {
 template <class T>
 __device__ __forceinline__ void startCopy(T* shared, const T* global, bool present = true) {
 #if __CUDA_ARCH__ >= 800
-#define CONVSCOPE_COPY(caching)                                                                       \
-    asm volatile(                                                                                     \
-        "{ .reg .pred absent; setp.eq.s32 absent, %3, 0; cp.async." caching                           \
-        ".shared.global [%0], [%1], %2, absent; }" ::"r"(unsigned(__cvta_generic_to_shared(shared))), \
-        "l"(global), "n"(sizeof(T)), "r"(int{present}))
+#define CONVSCOPE_COPY(caching)                                                      \
+    asm volatile("{ .reg .pred absent; setp.eq.s32 absent, %3, 0; cp.async." caching \
+                 ".shared.global.L2::128B [%0], [%1], %2, absent; }" ::"r"(          \
+                     unsigned(__cvta_generic_to_shared(shared))),                    \
+                 "l"(global), "n"(sizeof(T)), "r"(int{present}))
     // Only packs may pass by the L1 cache.
     if constexpr (sizeof(T) == packBytes) {
         CONVSCOPE_COPY("cg");

@@ -1,6 +1,6 @@
 // Convolution, bias and activation in one pass, for any filter size.
 //
-// A block walks down the images tile by tile, bringing each to shared memory a few channels at a time. A
+// A block walks over the images tile by tile, bringing each to shared memory a few channels at a time. A
 // thread keeps up to 64 sums in registers: some rows of a column or two, for some filters. So an input that
 // it loads is used by every filter and by the taps above and below, and a weight by every row. Lanes stand
 // side by side, so nothing depends on how the rows of an image are aligned.
@@ -20,7 +20,7 @@ public:
     __device__ DirectConv(const DirectConvPlan& plan, const Operands& operands, int block)
         : plan_(plan), conv_(plan.conv), operands_(operands) {
         tileFilter_ = take(block, plan.filterTiles) * plan.filterWarps * Filters;
-        left_ = take(block, plan.tilesAcross) * plan.warpsAcross.value * warpWidth;
+
         group_ = take(block, plan.groups);
         firstTile_ = block;
 
@@ -80,9 +80,10 @@ private:
     }
 
     __device__ __forceinline__ Tile tileAt(int number) const {
+        const int left = take(number, plan_.tilesAcross) * plan_.warpsAcross.value * warpWidth;
         int top = take(number, plan_.down.spacing);
         top += take(number, plan_.tilesDown) * plan_.warpsDown.value * Rows * rowStep();
-        return {number, group_, tileFilter_, top, left_};
+        return {number, group_, tileFilter_, top, left};
     }
 
     /// Lane n keeps the bias of the warp's nth filter.
@@ -163,10 +164,10 @@ private:
 
     __device__ __forceinline__ void write(const Tile& tile) {
         const int top = tile.top + row_ * rowStep();
-        const int columns = conv_.x.output - left_ - column_;
+        const int columns = conv_.x.output - tile.left - column_;
         if (top >= conv_.y.output) return;
         const int rows = quotient(conv_.y.output - top - 1, plan_.down.spacing) + 1;
-        const int64_t position = int64_t{top} * conv_.x.output + left_ + column_;
+        const int64_t position = int64_t{top} * conv_.x.output + tile.left + column_;
 
         if (biasVaries()) addBiases(position, rows, columns);
         Finisher<T>{conv_.epilogue}(pieces_);
@@ -210,7 +211,7 @@ private:
     const ConvProblem& conv_;
     const Operands& operands_;
     /// What the block's tiles have in common, and the first of them.
-    int group_, tileFilter_, left_, firstTile_;
+    int group_, tileFilter_, firstTile_;
     /// Where this thread works in a tile.
     int filterWarp_, row_, column_;
     Piece<T> pieces_[Filters * Columns * Rows / pieceRows];

@@ -13,7 +13,7 @@ namespace {
 struct ThreadTile {
     DType type;
     int filters, rows, columns;
-    /// That its registers let a multiprocessor hold.
+    /// How many of its warps a multiprocessor has registers for.
     int residentWarps;
 
     int sums() const { return filters * rows * columns; }
@@ -71,7 +71,11 @@ int residentBlocks(const DirectConvPlan& plan, const Tiling& tiling, const Limit
 }
 
 int64_t walks(const DirectConvPlan& plan) {
-    return int64_t{plan.groups.value} * plan.tilesAcross.value * plan.filterTiles.value;
+    return int64_t{plan.groups.value} * plan.filterTiles.value;
+}
+
+int64_t tileWork(const ConvProblem& conv, const Tiling& tiling) {
+    return conv.terms() * tiling.filters() * tiling.height() * tiling.width();
 }
 
 /// No plane is staged if none fits.
@@ -121,18 +125,19 @@ DirectConvPlan planOf(const ConvProblem& conv, const Tiling& tiling, const Limit
     while (tiling.warps() % plan.teams != 0) --plan.teams;
     plan.teamWarps = Divisor::of(tiling.warps() / plan.teams);
 
-    plan.walkLength = conv.batch * plan.tilesDown.value * down.spacing;
+    plan.walkLength = conv.batch * plan.tilesDown.value * down.spacing * plan.tilesAcross.value;
     const int64_t places =
         int64_t{tiling.waves} * limits.multiprocessors * residentBlocks(plan, tiling, limits);
-    plan.walkers = static_cast<int>(std::clamp<int64_t>(places / walks(plan), 1, plan.walkLength));
+    // Work is sliced between blocks, so a block may take only a small part of a slice.
+    const auto longestWalk = static_cast<int64_t>(std::max(workPerSlice / 64 / tileWork(conv, tiling), 1.0));
+    plan.walkers = static_cast<int>(
+        std::clamp<int64_t>(places / walks(plan), ceilDiv(plan.walkLength, longestWalk), plan.walkLength));
     return plan;
 }
 
 Grid gridOf(const DirectConvPlan& plan, const Tiling& tiling) {
     return {walks(plan) * plan.walkers, tiling.warps() * warpLanes,
-            ceilDiv(plan.walkLength, plan.walkers) * plan.conv.terms() * tiling.filters() * tiling.height() *
-                tiling.width(),
-            sharedBytes(plan, tiling)};
+            ceilDiv(plan.walkLength, plan.walkers) * tileWork(plan.conv, tiling), sharedBytes(plan, tiling)};
 }
 
 std::vector<Tiling> tilingsFor(const ConvProblem& conv, DType type) {
@@ -159,37 +164,50 @@ double instructions(const DirectConvPlan& plan, const Tiling& tiling, double til
     const double tapColumns = 1.0 * plan.planes * plan.across.longest.value;
     const int stages = ceilDiv(plan.planes, plan.stagePlanes);
 
-    const double arithmetic = words * plan.conv.terms() * thread.sums();
+    // With one filter, fewer multiplications in a row share a register, and more of them wait for theirs.
+    const double arithmetic = (thread.filters == 1 ? 1.12 : 1) * words * plan.conv.terms() * thread.sums();
     const double loading =
-        0.21 * words * tapColumns * (thread.columns * (thread.rows + tapsDown) + thread.filters * tapsDown);
-    const double bookkeeping = 100.0 * stages * std::min(plan.runs.value, plan.stagePlanes);
-    const double writing =
-        (plan.conv.epilogue.activation.function > Function::Relu ? 33.7 : 8.7) * thread.sums();
+        0.094 * words * tapColumns * (thread.columns * (thread.rows + tapsDown) + thread.filters * tapsDown);
+    const double bookkeeping = 230.0 * stages * std::min(plan.runs.value, plan.stagePlanes);
+    const double activating =
+        (plan.conv.epilogue.activation.function > Function::Relu ? 4.5 : 3.4) * thread.sums();
+    const double storing = 8.1 * thread.filters * thread.rows;
     const double copyingInputs =
-        1.0 * plan.planes * plan.rows / stripRows * (17.0 * plan.columns / stripColumns + 28);
+        1.0 * plan.planes * plan.rows / stripRows * (2.9 * plan.columns / stripColumns + 40);
     const double copyingWeights =
-        tapColumns * tapsDown * thread.filters / warpLanes * (480 + 10 * tiling.filterWarps);
-    const double starting = 360;
-    return tiles * (tiling.warps() * (arithmetic + loading + bookkeeping + writing) + copyingInputs) +
+        tapColumns * tapsDown * thread.filters / warpLanes * (240 + 10 * tiling.filterWarps);
+    const double starting = 400;
+    return tiles * (tiling.warps() * (arithmetic + loading + bookkeeping + activating + storing) +
+                    copyingInputs) +
            (stages > 1 ? tiles : 1) * copyingWeights + tiling.warps() * starting;
 }
 
-/// In cycles. Three things limit the blocks that share a multiprocessor, and they overlap only in part.
+/// In cycles.
 double estimate(const DirectConvPlan& plan, const Tiling& tiling, const Limits& limits) {
     const double tiles = ceilDiv(plan.walkLength, plan.walkers);
     const double block = instructions(plan, tiling, tiles);
     const double blocks = ceilDiv(walks(plan) * plan.walkers, limits.multiprocessors);
     const double together = std::min<double>(blocks, residentBlocks(plan, tiling, limits));
-    const double values = 1.0 * tiling.filters() * tiling.height() * tiling.width() +
-                          0.84 * plan.planes * plan.rows * plan.columns;
 
-    const double issuing = cyclesPerInstruction * block * (together + 0.35);
+    // One round of the blocks that share a multiprocessor. Computing overlaps with memory, but neither with
+    // waiting.
+    const double computing = cyclesPerInstruction * block * (together + 0.43);
+    const double values = 1.0 * tiling.filters() * tiling.height() * tiling.width() +
+                          1.2 * plan.planes * plan.rows * plan.columns;
+    const double moving = 0.071 * wordsOf(tiling.thread.type) * together * tiles * values;
+    const double rowsOfSlowestWarp =
+        1.0 * ceilDiv(plan.rows / stripRows, plan.teamWarps.value) * ceilDiv(plan.planes, plan.teams);
     const double waiting =
-        0.79 * block / tiling.warps() + 1100 * tiles * ceilDiv(plan.planes, plan.stagePlanes);
-    const double moving = 0.12 * wordsOf(tiling.thread.type) * together * tiles * values;
-    // Some blocks have a tile fewer, which shortens the run only if others are waiting for their place.
-    const double fullness = blocks > together ? plan.walkLength / (tiles * plan.walkers) : 1;
-    return std::hypot(issuing, waiting, moving) * blocks * fullness / together;
+        0.031 * block / tiling.warps() + tiles * (170.0 * ceilDiv(plan.planes, plan.stagePlanes) +
+                                                  3.1 * rowsOfSlowestWarp * (plan.columns + 40));
+
+    // Some blocks have a tile fewer, and the last round is not full.
+    const double tilesOfBusiest = std::ceil(1.0 * walks(plan) * plan.walkLength / limits.multiprocessors);
+    const double rounds = (tilesOfBusiest / tiles + (blocks > together ? 0.23 : 0)) / together;
+    // The blocks of a round do not end together, and the last has too few warps to keep busy.
+    const double tail =
+        0.49 * plan.conv.terms() * tiling.thread.sums() * tiles * (together - 1) / std::sqrt(together);
+    return rounds * (std::hypot(computing, moving) + waiting) + tail;
 }
 
 /// The tiling and its cycles.
@@ -216,9 +234,10 @@ Launch launchTiling(Queue& queue, const ConvProblem& conv, const Tiling& tiling)
 } // namespace
 
 bool coversDirectConv(const ConvProblem& conv) {
-    // There can be a tile for each row of each map.
+    // Under dilation, a tile can be left with a single row.
+    const int64_t mostTiles = int64_t{conv.batch} * conv.y.output * ceilDiv(conv.x.output, warpLanes);
     return std::max(runsDown(conv.y).count, runsAcross(conv.x).count) <= RunTable::capacity &&
-           int64_t{conv.batch} * conv.filters * conv.y.output < mostCounted;
+           2 * mostTiles < mostCounted;
 }
 
 double directConvCycles(const ConvProblem& conv, DType type, const Limits& limits) {

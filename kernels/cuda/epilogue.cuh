@@ -23,51 +23,58 @@ __device__ __noinline__ Piece<T> withBiases(Piece<T> sums, const T* bias, int64_
     return sums;
 }
 
+template <Function F, class T, int Size>
+__device__ __noinline__ Pack<T, Size> activatedApart(Pack<T, Size> values, T first, T second) {
+    return activated<F>(values, F, first, second);
+}
+
+template <class T>
+__device__ __forceinline__ T relu(T x) {
+    return scalar::formula<Function::Relu, Math<T>>(x, x, x);
+}
+
+#if __CUDA_ARCH__ >= 800
+/// One instruction for the formula's two, since this maximum keeps NaN.
+__device__ __forceinline__ float relu(float x) {
+    asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(x));
+    return x;
+}
+#endif
+
 /// Applies what follows the bias.
 template <class T>
 class Finisher {
 public:
-    __device__ explicit Finisher(const Epilogue& epilogue)
-        : epilogue_(epilogue),
-          general_(T(epilogue.scale) != 1 || epilogue.activation.function > Function::Relu) {}
+    __device__ explicit Finisher(const Epilogue& epilogue) : epilogue_(epilogue) {}
+
+    __device__ bool isIdle() const {
+        return T(epilogue_.scale) == 1 && epilogue_.activation.function == Function::Identity;
+    }
 
     template <int Size, int Count>
     __device__ __forceinline__ void operator()(Pack<T, Size> (&packs)[Count]) const {
-        const Activation& activation = epilogue_.activation;
-        if (general_) {
-#pragma unroll
-            for (auto& pack : packs)
-                pack = inGeneral(pack, T(epilogue_.scale), activation.function, T(activation.first),
-                                 T(activation.second));
-        } else if (activation.function == Function::Relu) {
+        if (isIdle()) return;
+        const auto applyToEach = [&](auto change) {
 #pragma unroll
             for (int i = 0; i < Count * Size; ++i)
-                packs[i / Size].at[i % Size] = relu(packs[i / Size].at[i % Size]);
-        }
+                packs[i / Size].at[i % Size] = change(packs[i / Size].at[i % Size]);
+        };
+        if (const auto scale = T(epilogue_.scale); scale != 1)
+            applyToEach([&](T sum) { return sum * scale; });
+        const Activation& activation = epilogue_.activation;
+        if (activation.function == Function::Relu) return applyToEach([](T sum) { return relu(sum); });
+        withFunction<lastFusable>(activation.function, [&](auto constant) {
+            constexpr Function function = decltype(constant)::value;
+            if constexpr (function > Function::Relu) {
+#pragma unroll
+                for (auto& pack : packs)
+                    pack = activatedApart<function>(pack, T(activation.first), T(activation.second));
+            }
+        });
     }
 
 private:
-    static __device__ __forceinline__ T relu(T x) {
-#if __CUDA_ARCH__ >= 800
-        // One instruction for the formula's two, since this maximum keeps NaN.
-        if constexpr (sizeof(T) == sizeof(float)) {
-            asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(x));
-            return x;
-        } else
-#endif
-            return scalar::formula<Function::Relu, Math<T>>(x, x, x);
-    }
-
-    template <int Size>
-    static __device__ __noinline__ Pack<T, Size> inGeneral(Pack<T, Size> sums, T scale, Function function,
-                                                           T first, T second) {
-#pragma unroll
-        for (T& sum : sums.at) sum *= scale;
-        return activated<lastFusable>(sums, function, first, second);
-    }
-
     const Epilogue& epilogue_;
-    bool general_;
 };
 
 } // namespace convscope::cuda

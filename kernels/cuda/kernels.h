@@ -40,7 +40,7 @@ bool suitsSlidingConv(const ConvProblem& conv);
 Launch winogradConv(Queue& queue, const ConvProblem& conv, DType type);
 bool coversWinogradConv(const ConvProblem& conv);
 bool suitsWinogradConv(const ConvProblem& conv);
-/// Shared-memory tiles of the image. For maps that are wide enough to fill a tile.
+/// Shared-memory tiles of the image. For any filter, on maps that are large enough to fill tiles.
 Launch directConv(Queue& queue, const ConvProblem& conv, DType type);
 bool coversDirectConv(const ConvProblem& conv);
 bool suitsDirectConv(const ConvProblem& conv);

@@ -65,7 +65,7 @@ inline double wordsOf(DType type) {
 /// A multiprocessor can start four instructions in a cycle, and nearly does.
 constexpr double cyclesPerInstruction = 1.1 / 4;
 
-/// Rows are chosen without a GPU at hand. Kernels differ most on one that is hard to fill.
+/// The kernel table chooses without a GPU at hand. Kernels differ most on one that is hard to fill.
 constexpr Limits largeGpu{132, 228 << 10, 227 << 10};
 
 // Estimates of the time on a GPU with these limits.

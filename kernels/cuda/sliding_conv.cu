@@ -15,8 +15,9 @@ class SlidingConv {
     /// A row in shared memory has a quad of halo on each side, of which this much on the left is not needed.
     static constexpr int slack = quad - Size / 2;
     static constexpr int rowValues = slidingWidth + 2 * quad;
-    /// Rows in shared memory: the one in use, and those on their way in.
-    static constexpr int ringRows = 8;
+    /// Rows in shared memory: the one in use, and those on their way in. The quicker a row, the more it
+    /// takes.
+    static constexpr int ringRows = Size == 3 ? 8 : 4;
 
     struct WarpMemory {
         Quad ring[ringRows][rowValues / quad];
@@ -29,7 +30,7 @@ public:
         __shared__ WarpMemory memory[slidingWarps];
         const int index = uniformWarp();
         const int64_t band = block * slidingWarps + index;
-        if (band < plan.bands) SlidingConv(plan, operands, static_cast<int>(band), memory[index]).slide();
+        if (band < plan.bands) SlidingConv(plan, operands, static_cast<int>(band), memory[index]).run();
     }
 
 private:
@@ -55,7 +56,7 @@ private:
             conv_.x.input % quad == 0 && firstX % quad == 0 && uintptr_t(map_) % packBytes == 0 &&
             (conv_.border == Border::Zero || (inside(firstX) && inside(firstX + rowValues - 1)));
         packRows_ = loadsPacks ? max(min(conv_.y.input, firstY_ + inputRows_), 0) : 0;
-        packX_ = firstX + lane() * Pack<T>::count;
+        packX_ = firstX + quad + lane() * Pack<T>::count;
         packSource_ = map_ + int64_t{firstY_} * conv_.x.input + packX_;
 #pragma unroll
         for (int i = 0; i <= quad; ++i)
@@ -68,7 +69,21 @@ private:
             weights_[i] = __ldg(operands.in<T>(1) + int64_t{filter} * Size * Size + i);
     }
 
-    __device__ __forceinline__ void slide() {
+    /// Tests in the loop would be a tenth of it, so the commonest case has a loop without them.
+    __device__ __forceinline__ void run() {
+        if (storesPacks_ && finish_.isIdle()) {
+            Quad* target = reinterpret_cast<Quad*>(output_ + offset_) + lane();
+            slide([&](const Quad& sums) {
+                if (lane() * quad < width_) *target = sums;
+                target += conv_.x.output / unsigned{quad};
+            });
+        } else {
+            slide([&](const Quad& sums) { write(sums); });
+        }
+    }
+
+    template <class Write>
+    __device__ __forceinline__ void slide(Write write) {
 #pragma unroll 1
         for (int row = 0; row < ringRows - 1; ++row) startRow(row);
         // sums[n] is the output row that has had n rows of taps.
@@ -98,14 +113,15 @@ private:
     __device__ __forceinline__ void startRow(int row) {
         T* target = reinterpret_cast<T*>(memory_.ring[row & (ringRows - 1)]);
         if (isWithin(firstY_ + row, packRows_)) {
+            const auto copyPack = [&](int x) {
+                startCopy(reinterpret_cast<Pack<T>*>(target + quad + x) + lane(),
+                          reinterpret_cast<const Pack<T>*>(packSource_ + x),
+                          isWithin(packX_ + x, conv_.x.input));
+            };
 #pragma unroll
-            for (int x = 0; x < rowValues; x += warpLanes * Pack<T>::count) {
-                if (x < slidingWidth || lane() * Pack<T>::count < 2 * quad) {
-                    startCopy(reinterpret_cast<Pack<T>*>(target + x) + lane(),
-                              reinterpret_cast<const Pack<T>*>(packSource_ + x),
-                              isWithin(packX_ + x, conv_.x.input));
-                }
-            }
+            for (int x = 0; x < slidingWidth; x += warpLanes * Pack<T>::count) copyPack(x);
+            if (lane() * Pack<T>::count < 2 * quad)
+                copyPack(lane() * Pack<T>::count < quad ? -quad : slidingWidth - quad);
         } else if (row < inputRows_) {
             const int y = sourceIndex(firstY_ + row, conv_.y.input, conv_.border);
             const T* source = map_ + int64_t{y} * conv_.x.input;

@@ -27,7 +27,7 @@ Launch slidingConv(Queue& queue, const ConvProblem& conv, DType type) {
     // A band reads size - 1 rows before it writes any. So bands are as tall as they can be and still fill the
     // GPU.
     const int places = queue.limits().multiprocessors * slidingBlocks(size, sizeOf(type)) * slidingWarps;
-    constexpr int tallest = 512;
+    constexpr int tallest = 512; // keeps a block short enough to slice the work
     const int bandRows =
         std::min(ceilDiv(conv.y.output, std::clamp<int64_t>(places / columns, 1, conv.y.output)), tallest);
     const int bandsDown = ceilDiv(conv.y.output, bandRows);

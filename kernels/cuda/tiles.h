@@ -85,7 +85,7 @@ struct DirectConvPlan {
     Divisor warpsAcross, warpsDown;
     int filterWarps;
     Divisor filterTiles, tilesAcross, tilesDown, groups;
-    /// The tiles that lie below one another, through all the images, and the blocks that take turns at them.
+    /// The tiles of all the images that have the same filters, and the blocks that take turns at them.
     int walkLength, walkers;
 
     /// For each channel, in all, and in one stage.

@@ -157,7 +157,8 @@ private:
     }
 
     __device__ __forceinline__ void multiply(const Slab& filters) {
-#pragma unroll
+// Unrolled any further, it takes the registers in which the next inputs wait.
+#pragma unroll 4
         for (int channel = 0; channel < stepChannels; ++channel) {
             const Quad* filterLine = filters[channel][term()] + filterQuad();
             const Quad* squareLine = shared_.step.inputs[channel][term()] + squareQuad();

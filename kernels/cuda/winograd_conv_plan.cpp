@@ -51,7 +51,7 @@ bool suitsWinogradConv(const ConvProblem& conv) {
     // In cycles. The figures were fitted to timings on an H200.
     const WinogradPlan plan = winogradPlanOf(conv);
     const double blocks = ceilDiv(blocksOf(plan), largeGpu.multiprocessors);
-    const double multiplying = (blocks + 0.5) * (266.0 * plan.paddedChannels.value + 4000);
+    const double multiplying = (blocks + 0.5) * (240.0 * plan.paddedChannels.value + 4000);
     const double transforming = 6000 + 200.0 * filterLines(plan) / largeGpu.multiprocessors;
     const double others =
         std::min(coversDirectConv(conv) ? directConvCycles(conv, DType::F32, largeGpu) : INFINITY,
