@@ -35,7 +35,8 @@ def torch_candidates(conv: Conv, device: str) -> Candidates:
         x, w, b = (torch.from_numpy(each).to(device) for each in conv.tensors())
         x, w = x.contiguous(memory_format=layout), w.contiguous(memory_format=layout)
         yield f"PyTorch {label}", partial(with_torch, conv, x, w, b)
-        if device == "cuda" and conv.activation == "relu" and conv.border == "zero":
+        # cuDNN has no fused engine for f64.
+        if (device, conv.activation, conv.border, conv.dtype) == ("cuda", "relu", "zero", "f32"):
             stride, pad, dilation = ((each, each) for each in (conv.stride, conv.pad, conv.dilation))
             fused = partial(torch.cudnn_convolution_relu, x, w, b, stride, pad, dilation, conv.groups)
             yield f"PyTorch fused {label}", fused
