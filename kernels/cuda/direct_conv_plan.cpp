@@ -197,9 +197,11 @@ double estimate(const DirectConvPlan& plan, const Tiling& tiling, const Limits& 
     const double moving = 0.071 * wordsOf(tiling.thread.type) * together * tiles * values;
     const double rowsOfSlowestWarp =
         1.0 * ceilDiv(plan.rows / stripRows, plan.teamWarps.value) * ceilDiv(plan.planes, plan.teams);
+    // Runs that are staged apart each fetch the same memory for a part of its values.
+    const double cyclesPerColumn = plan.runs.value > 1 && plan.stagePlanes < plan.planes ? 7.3 : 3.1;
     const double waiting =
         0.031 * block / tiling.warps() + tiles * (170.0 * ceilDiv(plan.planes, plan.stagePlanes) +
-                                                  3.1 * rowsOfSlowestWarp * (plan.columns + 40));
+                                                  cyclesPerColumn * rowsOfSlowestWarp * (plan.columns + 40));
 
     // Some blocks have a tile fewer, and the last round is not full.
     const double tilesOfBusiest = std::ceil(1.0 * walks(plan) * plan.walkLength / limits.multiprocessors);
