@@ -1,3 +1,5 @@
-add_executable(window_bench window_bench.cpp)
-set_target_properties(window_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
-target_link_libraries(window_bench PRIVATE convscope_window_driver)
+foreach(program window_bench screenshots)
+    add_executable(${program} ${program}.cpp)
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+    target_link_libraries(${program} PRIVATE convscope_window_driver)
+endforeach()

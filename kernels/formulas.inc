@@ -15,6 +15,25 @@ CONVSCOPE_SHARED V logistic(V x) {
     return M::of(1) / (M::of(1) + M::exp(M::neg(x)));
 }
 
+/// Highest power first.
+template <class M, class V, class... Lower>
+CONVSCOPE_SHARED V polynomial(V x, double highest, Lower... lower) {
+    V sum = M::of(highest);
+    ((sum = M::mulAdd(sum, x, M::of(lower))), ...);
+    return sum;
+}
+
+/// For f32, where a library's erfc takes as long as a whole convolution: exp(−x²) times a minimax polynomial
+/// in t = 1 / (1 + 0.3|x|), within 2e-8 relative before rounding.
+template <class M, class V>
+CONVSCOPE_SHARED V fittedErfc(V x) {
+    const V t = M::reciprocal(M::mulAdd(M::abs(x), M::of(0.3), M::of(1)));
+    const V tail = M::powerOfTwo(x * x * M::of(-1.4426950408889634)) * t *
+                   polynomial<M>(t, -0.129539944, 0.485653108, -0.512481376, 0.547976991, -0.0948489956,
+                                 0.21502153, 0.148311198, 0.17071978, 0.169187691);
+    return M::select(x < M::of(0), M::of(2) - tail, tail);
+}
+
 template <Function F, class M, class V>
 CONVSCOPE_SHARED V formula(V x, [[maybe_unused]] V first, [[maybe_unused]] V second) {
     [[maybe_unused]] const V zero = M::of(0);

@@ -136,8 +136,9 @@ private slots:
         for (int round = 0; round < rounds && !QTest::currentTestFailed(); ++round) {
             // The vendors' libraries take turns at the precisions that a user can allow them.
             if (!isOurs()) lane_.products = static_cast<Products>(round % 2 == 0 ? 0 : 1 + round / 2 % 2);
-            for (const QString& steps : {random.conv(), random.matmul(), random.unary(), random.unary(),
-                                         random.unary(), random.binary(), random.pool(), random.reduce()}) {
+            for (const QString& steps :
+                 {random.conv(), random.smallConv(), random.matmul(), random.unary(), random.unary(),
+                  random.unary(), random.binary(), random.pool(), random.reduce()}) {
                 run(steps);
             }
         }

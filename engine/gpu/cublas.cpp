@@ -16,8 +16,7 @@ Library findCublas() {
     }
     fail(
         QObject::tr("cuBLAS was not found. Install the CUDA toolkit or run “pip install nvidia-cublas”, or "
-                    "name its folder "
-                    "in CONVSCOPE_CUDA_LIBRARIES."));
+                    "name its folder in CONVSCOPE_CUDA_LIBRARIES."));
 }
 
 struct Cublas {
@@ -54,21 +53,28 @@ struct Multiplication {
     int64_t count, rows, columns, depth;
     /// result = scale × left × right + kept × result.
     double scale, kept;
+    /// Split means that left and right are f16.
+    Products products = Products::Full;
 
     void start(Gpu& gpu, DType type, const MatrixBatch& left, const MatrixBatch& right,
                const MatrixBatch& result) const {
         const Cublas& cublas = stateFor<Cublas>(gpu);
         const cudaDataType data = type == DType::F32 ? CUDA_R_32F : CUDA_R_64F;
-        const auto address = [type](const MatrixBatch& batch) {
+        const cudaDataType factors = products == Products::Split ? CUDA_R_16F : data;
+        const cublasComputeType_t sums = type == DType::F64           ? CUBLAS_COMPUTE_64F
+                                         : products == Products::Tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                                      : CUBLAS_COMPUTE_32F;
+        const auto address = [](const MatrixBatch& batch, int64_t valueBytes) {
             return const_cast<std::byte*>(static_cast<const std::byte*>(batch.base)) +
-                   batch.offset * sizeOf(type);
+                   batch.offset * valueBytes;
         };
+        const int64_t factorBytes = products == Products::Split ? 2 : sizeOf(type);
         // cuBLAS is column-major, so it is asked for the transpose: right × left.
-        cublas.check(cublas.gemm(
-            cublas.handle, CUBLAS_OP_N, CUBLAS_OP_N, columns, rows, depth, Factor(scale, type),
-            address(right), data, right.pitch, right.stride, address(left), data, left.pitch, left.stride,
-            Factor(kept, type), address(result), data, result.pitch, result.stride, count,
-            type == DType::F32 ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+        cublas.check(cublas.gemm(cublas.handle, CUBLAS_OP_N, CUBLAS_OP_N, columns, rows, depth,
+                                 Factor(scale, type), address(right, factorBytes), factors, right.pitch,
+                                 right.stride, address(left, factorBytes), factors, left.pitch, left.stride,
+                                 Factor(kept, type), address(result, sizeOf(type)), data, result.pitch,
+                                 result.stride, count, sums, CUBLAS_GEMM_DEFAULT));
     }
 };
 
@@ -93,11 +99,30 @@ double keptOf(const Epilogue& epilogue, const Job& job) {
     return job.operands.inputs[2] == nullptr ? 0 : epilogue.scale;
 }
 
+/// GEMM can do TF32 by itself. Split precision takes `splitMatmul`.
+Products nativeOf(Products allowed) {
+    return allowed == Products::Tf32 ? allowed : Products::Full;
+}
+
+Launch splitMatmul(const MatmulProblem& matmul, const Job& job) {
+    const cuda::SplitPlan plan{matmul};
+    const auto multiply = [plan, &gpu = Gpu::of(job)](const Operands& operands, Progress& /*progress*/) {
+        Multiplication{1, plan.matmul.rows, plan.columns, 3 * plan.depth, 1, 0, Products::Split}.start(
+            gpu, DType::F32, {plan.at<void>(operands, plan.left), 0, 3 * plan.depth, 0},
+            {plan.at<void>(operands, plan.right), 0, plan.columns, 0},
+            {plan.at<void>(operands, plan.sums), 0, plan.columns, 0});
+    };
+    return cuda::splitMatmul(Gpu::of(job), plan, {"GEMM", multiply});
+}
+
 Launch cublasMatmul(const MatmulProblem& matmul, const Job& job) {
     const Broadcast& batch = matmul.batch;
+    if (matmul.products == Products::Split && batch.count() == 1) return splitMatmul(matmul, job);
     const int last = batch.rank - 1;
-    const Multiplication each{batch.sizes[last], matmul.rows,           matmul.columns,
-                              matmul.depth,      matmul.epilogue.scale, keptOf(matmul.epilogue, job)};
+    const Multiplication each{batch.sizes[last],        matmul.rows,
+                              matmul.columns,           matmul.depth,
+                              matmul.epilogue.scale,    keptOf(matmul.epilogue, job),
+                              nativeOf(matmul.products)};
     const auto run = [=, &gpu = Gpu::of(job), type = job.type](const Operands& operands,
                                                                Progress& /*progress*/) {
         const int64_t leftSize = each.rows * each.depth;
@@ -113,7 +138,8 @@ Launch cublasMatmul(const MatmulProblem& matmul, const Job& job) {
                 {operands.output, first * resultSize, each.columns, resultSize});
         }
     };
-    return withBias({"GEMM", run}, matmul.epilogue, job, matmul.outputs(), matmul.rows, matmul.columns);
+    return withBias({"GEMM", run, 0, false, each.products}, matmul.epilogue, job, matmul.outputs(),
+                    matmul.rows, matmul.columns);
 }
 
 Launch cublasConv(const ConvProblem& conv, const Job& job) {
@@ -135,16 +161,17 @@ Launch cublasConv(const ConvProblem& conv, const Job& job) {
             for (int64_t first = 0; first < conv.outputArea(); first += step) {
                 const int64_t columns = std::min(step, conv.outputArea() - first);
                 builders[first / step].run({{maps}, operands.workspace}, progress);
-                Multiplication{conv.groups, rows, columns, depth, conv.epilogue.scale, kept}.start(
-                    gpu, type, {operands.inputs[1], 0, depth, rows * depth},
-                    {operands.workspace, 0, columns, depth * columns},
-                    {operands.output, image * conv.filters * conv.outputArea() + first, conv.outputArea(),
-                     rows * conv.outputArea()});
+                Multiplication{
+                    conv.groups, rows, columns, depth, conv.epilogue.scale, kept, nativeOf(conv.products)}
+                    .start(gpu, type, {operands.inputs[1], 0, depth, rows * depth},
+                           {operands.workspace, 0, columns, depth * columns},
+                           {operands.output, image * conv.filters * conv.outputArea() + first,
+                            conv.outputArea(), rows * conv.outputArea()});
             }
         }
     };
-    return withBias({"im2col and GEMM", run, step * columnBytes}, conv.epilogue, job, conv.outputs(),
-                    conv.filters, conv.outputArea());
+    return withBias({"im2col and GEMM", run, step * columnBytes, false, nativeOf(conv.products)},
+                    conv.epilogue, job, conv.outputs(), conv.filters, conv.outputArea());
 }
 
 template <class Kind>

@@ -75,8 +75,9 @@ public:
                                                         conv.x.stride, conv.y.dilation, conv.x.dilation,
                                                         CUDNN_CROSS_CORRELATION, Cudnn::dataType(type_)));
         api_.check(api_.cudnnSetConvolutionGroupCount(window_.get(), conv.groups));
-        api_.check(
-            api_.cudnnSetConvolutionMathType(window_.get(), CUDNN_FMA_MATH)); // the default allows TF32
+        // cuDNN's default allows TF32, so full precision has to be asked for.
+        api_.check(api_.cudnnSetConvolutionMathType(window_.get(),
+                                                    allowsTf32() ? CUDNN_TENSOR_OP_MATH : CUDNN_FMA_MATH));
     }
 
     /// Tries every method on the real operands. The winner is remembered, so that editing weights stays
@@ -89,6 +90,8 @@ public:
         const auto known = winners.find(signature());
         return known != winners.end() ? known->second : winners[signature()] = search(operands);
     }
+
+    bool allowsTf32() const { return conv_.products == Products::Tf32; }
 
     int64_t workspaceBytes(const Method& method) const {
         return paddedBytes() + static_cast<int64_t>(method.workspaceBytes);
@@ -145,6 +148,7 @@ private:
                                    pad_.has_value(),
                                    canFuse_,
                                    canUseEngines_,
+                                   allowsTf32(),
                                    hasRelu()};
         for (const Axis& axis : {conv_.y, conv_.x}) {
             parts.insert(parts.end(),
@@ -261,7 +265,8 @@ Launch cudnnConv(const ConvProblem& problem, const Job& job) {
             [conv, method](const Operands& operands, Progress& progress) {
                 conv.start(method, operands, progress);
             },
-            conv.workspaceBytes(method), method.spreadsError()};
+            conv.workspaceBytes(method), method.spreadsError(),
+            conv.allowsTf32() && !method.engine ? Products::Tf32 : Products::Full};
 }
 
 std::optional<cudnnActivationMode_t> modeOf(Function function) {

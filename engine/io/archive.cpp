@@ -18,7 +18,7 @@ std::vector<ArchiveMember> listArchive(const QString& path) {
     std::vector<ArchiveMember> members;
     io::namingFailures(path, [&] {
         const auto file = io::openFile(path);
-        const io::Loader& loader = io::loaderFor(*file);
+        const io::Loader loader = io::loaderFor(*file);
         if (loader.readMember == nullptr) fail(QObject::tr("It is %1, not an archive."), loader.format);
         members = loader.list(*file);
     });

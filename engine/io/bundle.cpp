@@ -29,7 +29,7 @@ Asset readBundle(QIODevice& file) {
     for (int64_t left = readLength(file, 8); left > 0; --left) {
         const QString name = QString::fromUtf8(readBundlePart(file));
         const auto part = openBytes(readBundlePart(file));
-        const Loader& loader = loaderFor(*part);
+        const Loader loader = loaderFor(*part);
         if (!loader.givesPicture) fail(QObject::tr("%1 is not a picture."), name);
         batch.frames.push_back(std::get<Picture>(loader.read(*part).content).frames.front());
         batch.frames.back().name = name;

@@ -95,7 +95,8 @@ void checkMemory(const Plan& plan, int target, const std::vector<Stage>& stages,
 QString StageReport::text(const QString& asked) const {
     QString result = backend == asked ? method : fill(QObject::tr("on %1: %2"), backend, method);
     // A CPU kernel's scratch is no news; a GPU library's workspace is part of its choice of algorithm.
-    if (backendInfo(backend).onGpu && (workspaceBytes > 0 || (backend == "cudnn" && method[0].isUpper()))) {
+    if (backendInfo(backend).onGpu &&
+        (workspaceBytes > 0 || (backend == "cudnn" && !method.startsWith("cudnn")))) {
         result += fill(QObject::tr(", workspace %1"), bytesText(workspaceBytes));
     }
     return result;

@@ -39,8 +39,8 @@ constexpr int lanes = static_cast<int>(hn::MaxLanes(Tag<T>()));
 constexpr int registers = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 16 : 32;
 
 // clang-format off
-#include "kernels/cpu/simd_math.inc"
 #include "kernels/formulas.inc"
+#include "kernels/cpu/simd_math.inc"
 #include "kernels/cpu/simd_products.inc"
 #include "kernels/cpu/simd_rows.inc"
 #include "kernels/cpu/simd_winograd.inc"

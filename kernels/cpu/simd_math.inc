@@ -47,27 +47,16 @@ struct Math {
     static HWY_INLINE V tanh(V x) {
         if constexpr (!narrow) return where(abs(x) < of(300), hn::Tanh(tag, x), Exact::tanh, x);
         const V square = x * x;
-        const V ratio = x *
-                        polynomial(square, {1.34196435e-8, 2.06611351e-5, 3.49898837e-3, 0.133839738, 1}) /
-                        polynomial(square, {7.80465675e-7, 3.29102574e-4, 2.58901771e-2, 0.467172953, 1});
+        const V ratio =
+            x * polynomial<Math>(square, 1.34196435e-8, 2.06611351e-5, 3.49898837e-3, 0.133839738, 1) /
+            polynomial<Math>(square, 7.80465675e-7, 3.29102574e-4, 2.58901771e-2, 0.467172953, 1);
         const Mask saturated = hn::Or(of(81) < square, of(1) < abs(ratio));
         return select(saturated, hn::CopySign(of(1), x), ratio);
     }
 
-    /// In f32, exp(−x²) times a minimax polynomial in t = 1 / (1 + 0.3|x|), within 2e-8 relative.
-    static HWY_INLINE V erfc(V x) {
-        if constexpr (!narrow) return eachLane(Exact::erfc, x);
-        const V t = of(1) / hn::MulAdd(abs(x), of(0.3), of(1));
-        const V tail = powerOfTwo(x * x * of(-1.4426950408889634)) * t *
-                       polynomial(t, {-0.129539944, 0.485653108, -0.512481376, 0.547976991, -0.0948489956,
-                                      0.21502153, 0.148311198, 0.17071978, 0.169187691});
-        return select(x < of(0), of(2) - tail, tail);
-    }
-
-private:
-    static HWY_INLINE Mask isNormal(V x) {
-        return hn::And(of(std::numeric_limits<T>::min()) < x, x < of(std::numeric_limits<T>::max()));
-    }
+    static HWY_INLINE V erfc(V x) { return narrow ? fittedErfc<Math>(x) : eachLane(Exact::erfc, x); }
+    static HWY_INLINE V mulAdd(V a, V b, V c) { return hn::MulAdd(a, b, c); }
+    static HWY_INLINE V reciprocal(V x) { return of(1) / x; }
 
     /// For f32 and x ≤ 0, within 1e-7, and 0 where the result would be subnormal. Half the work of a general
     /// exp.
@@ -76,18 +65,14 @@ private:
         const V shifted = x + of(0x1.8p23 + 127); // its low bits are now the exponent field of 2^round(x)
         const V whole = hn::BitCast(tag, hn::ShiftLeft<23>(hn::BitCast(bits, shifted)));
         const V rest = x - (shifted - of(0x1.8p23 + 127));
-        return hn::IfThenZeroElse(
-            x < of(-126), whole * polynomial(rest, {1.32647423e-3, 9.67151798e-3, 5.55073376e-2, 0.24022242,
-                                                    0.693146978, 1}));
+        return hn::IfThenZeroElse(x < of(-126),
+                                  whole * polynomial<Math>(rest, 1.32647423e-3, 9.67151798e-3, 5.55073376e-2,
+                                                           0.24022242, 0.693146978, 1));
     }
 
-    /// Highest power first.
-    template <size_t Count>
-    static HWY_INLINE V polynomial(V x, const double (&coefficients)[Count]) {
-        V sum = of(coefficients[0]);
-        CONVSCOPE_UNROLL
-        for (size_t power = 1; power < Count; ++power) sum = hn::MulAdd(sum, x, of(coefficients[power]));
-        return sum;
+private:
+    static HWY_INLINE Mask isNormal(V x) {
+        return hn::And(of(std::numeric_limits<T>::min()) < x, x < of(std::numeric_limits<T>::max()));
     }
 
     static HWY_INLINE V where(Mask inRange, V fast, T (*exact)(T), V x) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "kernels/cuda/split.h"
 #include "kernels/launch.h"
 
 /// Chooses and launches our GPU kernels. Plain C++: the driver is behind Queue.
@@ -58,6 +59,9 @@ Launch summary(Queue& queue, const SummaryProblem& summary, DType type);
 
 /// Writes N×C×span×span: the input as the convolution sees it.
 Launch pad(Queue& queue, const ConvProblem& conv, DType type);
+/// A matmul of single matrices in split precision, around `multiply`, which takes the product of the f16
+/// parts.
+Launch splitMatmul(Queue& queue, const SplitPlan& plan, const Launch& multiply);
 /// Writes its one input as `shape` broadcasts a right-hand operand.
 Launch spread(Queue& queue, const Broadcast& shape, DType type);
 /// Writes `columns` columns of the im2col matrix of the image that the operands start at.

@@ -88,6 +88,20 @@ QString RandomSteps::conv() {
     }
 }
 
+QString RandomSteps::smallConv() {
+    const int groups = oneOf({1, 1, 3});
+    const int channels = oneOf({1, 1, 1, 5, 19});
+    const int filters = groups * (channels == 1 ? between(1, 2) : oneOf({2, 37}));
+    const int size = channels == 1 ? oneOf({3, 5, 7, 9}) : 3;
+    const int widest = channels == 1 ? 400 : 72;
+    QString steps = normal({between(1, 2), groups * channels, between(size, 30),
+                            oneOf({between(size, widest), 4 * between(3, widest / 4)})});
+    steps += " conv weights=" + normal({filters, channels, size, size});
+    steps += " groups=" + toText(groups) + " pad=" + oneOf<QString>({"same", "same", "valid", "full"});
+    steps += " border=" + oneOf<QString>({"zero", "zero", "replicate", "reflect", "symmetric", "wrap"});
+    return steps + " bias=" + normal({filters}) + u' ' + activation();
+}
+
 QString RandomSteps::matmul() {
     const auto size = [&] { return between(1, oneOf({4, 40, 140})); };
     const int rows = size();

@@ -34,6 +34,8 @@ public:
     explicit RandomSteps(unsigned seed) : random_(seed) {}
 
     QString conv();
+    /// Square filters of a few sizes at stride 1, which have kernels of their own.
+    QString smallConv();
     QString matmul();
     QString unary();
     QString binary();
