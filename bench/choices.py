@@ -1,10 +1,10 @@
 """On a GPU: what the coarser precisions gain and lose, and how near `auto` comes to the best single back end."""
 
 import argparse
-import json
-import subprocess
 from pathlib import Path
 from typing import Any
+
+from ours import DEFAULT_CLI, bench
 
 JOBS = {
     "small photo, 8 of 5×5": "uniform:shape=1x3x300x451 conv weights=random:filters=8,size=5 relu",
@@ -17,31 +17,28 @@ JOBS = {
 }
 
 
-def bench(cli: Path, steps: str, backends: str, dtype: str = "f32") -> list[dict[str, Any]]:
-    options = ["--json", "--seconds=0.15", f"--dtype={dtype}", *(f"--backend={name}" for name in backends.split())]
-    report = subprocess.run([str(cli), "bench", *steps.split(), *options], check=True, stdout=subprocess.PIPE)
-    return list(json.loads(report.stdout)["results"])
-
-
 def total_ms(result: dict[str, Any]) -> float:
     return float(result["upload_ms"] + result["compute_ms"] + result["download_ms"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cli", type=Path, default=Path(__file__).parents[1] / "build/bin/convscope-cli")
+    parser.add_argument("--cli", type=Path, default=DEFAULT_CLI)
     cli = parser.parse_args().cli
 
     print("\n| matmul 4096 | ms | over cuBLAS f32 | error |\n| --- | --: | --: | --: |")
     product = "normal:shape=4096x4096 matmul with=normal:seed=2"
-    results = {dtype: bench(cli, product, "cublas", dtype)[0] for dtype in ("f32", "tf32", "split")}
+    results = {
+        dtype: bench(cli, product.split(), ["cublas"], 0.15, dtype)["results"][0] for dtype in ("f32", "tf32", "split")
+    }
     for dtype, result in results.items():
         gain = results["f32"]["compute_ms"] / result["compute_ms"]
         print(f"| `{dtype}` | {result['compute_ms']:.3g} | {gain:.2f}× | {result['error']:.1e} |", flush=True)
 
     print("\n| job, with transfers | `auto` chose | its ms | best single ms | best |\n| --- | --- | --: | --: | --- |")
     for name, steps in JOBS.items():
-        auto, *others = bench(cli, steps, f"auto cpu cuda {'cublas' if 'matmul' in steps else 'cudnn'}")
+        backends = ["auto", "cpu", "cuda", "cublas" if "matmul" in steps else "cudnn"]
+        auto, *others = bench(cli, steps.split(), backends, 0.15)["results"]
         best = min(others, key=total_ms)
         print(
             f"| {name} | `{auto['ran_on']}` | {total_ms(auto):.3g} | {total_ms(best):.3g} | `{best['backend']}` |",

@@ -20,7 +20,10 @@ int main(int argc, char** argv) {
             if (!ui.window().grab().save(folder.filePath(name))) fail("Cannot write %1.", name);
         };
         ui.choose({}, {"File", "Samples", "Coffee"});
+        ui.type("sigma", "3");
+        ui.type("wavelength", "14");
         ui.type("filters", "8");
+        ui.find("Steps").setFocus();
         ui.bench().view.hover({2, {352, 262}});
         take("window.png");
 

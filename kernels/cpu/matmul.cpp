@@ -81,11 +81,11 @@ public:
         : source_(source),
           finish_(source.problem.epilogue, source.problem.outputs()),
           inPlace_(Source::isMatrix && source.rows <= loops_.productRows),
-          slabDepth_(evenPiece(source.depth, inPlace_ ? 16 : 384, 1)),
-          blockWidth_(evenPiece(source.columns, (inPlace_ ? 8192 : 768) / sizeof(T), loops_.productWidth)) {
+          slabDepth_(evenPiece(source.depth, inPlace_ ? 16 : 192, 1)),
+          blockWidth_(evenPiece(source.columns, (inPlace_ ? 8192 : 1536) / sizeof(T), loops_.productWidth)) {
         const int64_t parts = ceilDiv(wantedTasks() / 2, source.count * ceilDiv(source.columns, blockWidth_));
         blockRows_ =
-            evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 512), loops_.productRows);
+            evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 1024), loops_.productRows);
         for (int64_t k = 0; k < slabDepth_; ++k) {
             offsets_.push_back(k * loops_.productWidth);
             rowStarts_.push_back(k * source.columns);
@@ -111,10 +111,24 @@ public:
             const int depth = std::min(slabDepth_, source_.depth - k);
             const int unpacked = inPlace_ ? width / loops_.productWidth * loops_.productWidth : 0;
             pack(at.right, k, depth, left + unpacked, width - unpacked, panels);
+            constexpr int64_t bytes = sizeof(T);
+            const int panelCount = ceilDiv(width, loops_.productWidth);
+            const int nextDepth =
+                Source::isMatrix && !inPlace_ ? std::min(slabDepth_, source_.depth - k - depth) : 0;
+            Prefetcher nextSlab({nextDepth > 0 ? at.right + (k + depth) * source_.columns + left : nullptr,
+                                 width * bytes, nextDepth, source_.columns * bytes},
+                                int64_t{panelCount} * ceilDiv(height, loops_.productRows));
             for (int row = 0; row < height; row += loops_.productRows) {
                 const int rows = std::min(loops_.productRows, height - row);
                 T* const rowSums = sums + row * blockWidth_;
+                Prefetcher nextRows(
+                    {at.left + (top + row + rows - 1) * source_.depth + k +
+                         (row + rows < height ? source_.depth : 0),
+                     depth * bytes, std::min(loops_.productRows, height - row - rows), source_.depth * bytes},
+                    panelCount);
                 for (int x = 0; x < width; x += loops_.productWidth) {
+                    nextSlab.step();
+                    nextRows.step();
                     const T* right = x < unpacked ? at.right + k * source_.columns + left + x
                                                   : panels + (x - unpacked) * slabDepth_;
                     loops_.product({at.left + (top + row) * source_.depth + k,

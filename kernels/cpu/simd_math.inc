@@ -22,7 +22,17 @@ struct Math {
     static HWY_INLINE V ceil(V x) { return roundsNatively ? hn::Ceil(x) : eachLane(Exact::ceil, x); }
     static HWY_INLINE V round(V x) { return roundsNatively ? hn::Round(x) : eachLane(Exact::round, x); }
 
-    static HWY_INLINE V exp(V x) { return where(x < of(narrow ? 100 : 700), hn::Exp(tag, x), Exact::exp, x); }
+    static HWY_INLINE V exp(V x) {
+        if constexpr (!narrow || !HWY_NATIVE_FMA) return generalExp(x);
+        // x × log2(e) in two parts, of which the fused multiply-add keeps every bit.
+        constexpr double log2e = 1.4426950408889634;
+        const V shifted = hn::MulAdd(x, of(log2e), of(roundingShift));
+        const V rest = hn::MulAdd(x, of(log2e - static_cast<float>(log2e)),
+                                  hn::MulAdd(x, of(log2e), of(roundingShift) - shifted));
+        const V quick = power(shifted, rest);
+        const Mask inRange = abs(x) < of(87);
+        return HWY_LIKELY(hn::AllTrue(tag, inRange)) ? quick : select(inRange, quick, generalExp(x));
+    }
     static HWY_INLINE V log(V x) { return where(isNormal(x), hn::Log(tag, x), Exact::log, x); }
     static HWY_INLINE V sin(V x) { return where(abs(x) < of(fastAngles), hn::Sin(tag, x), Exact::sin, x); }
     static HWY_INLINE V cos(V x) { return where(abs(x) < of(fastAngles), hn::Cos(tag, x), Exact::cos, x); }
@@ -58,19 +68,30 @@ struct Math {
     static HWY_INLINE V mulAdd(V a, V b, V c) { return hn::MulAdd(a, b, c); }
     static HWY_INLINE V reciprocal(V x) { return of(1) / x; }
 
-    /// For f32 and x ≤ 0, within 1e-7, and 0 where the result would be subnormal. Half the work of a general
-    /// exp.
+    /// For f32 and x ≤ 0. It gives 0 where the result would be subnormal.
     static HWY_INLINE V powerOfTwo(V x) {
-        const hn::RebindToUnsigned<Tag<T>> bits;
-        const V shifted = x + of(0x1.8p23 + 127); // its low bits are now the exponent field of 2^round(x)
-        const V whole = hn::BitCast(tag, hn::ShiftLeft<23>(hn::BitCast(bits, shifted)));
-        const V rest = x - (shifted - of(0x1.8p23 + 127));
-        return hn::IfThenZeroElse(x < of(-126),
-                                  whole * polynomial<Math>(rest, 1.32647423e-3, 9.67151798e-3, 5.55073376e-2,
-                                                           0.24022242, 0.693146978, 1));
+        const V shifted = x + of(roundingShift);
+        return hn::IfThenZeroElse(x < of(-126), power(shifted, x - (shifted - of(roundingShift))));
     }
 
 private:
+    /// Adding this to an f32 rounds it to a whole n, and leaves the exponent field of 2ⁿ in the low bits.
+    static constexpr double roundingShift = 0x1.8p23 + 127;
+
+    /// 2ⁿ × 2^rest for |rest| ≤ 1/2, by a minimax polynomial within 1e-7.
+    static HWY_INLINE V power(V shifted, V rest) {
+        const V whole =
+            hn::BitCast(tag, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<Tag<T>>(), shifted)));
+        return whole * polynomial<Math>(rest, 1.32647423e-3, 9.67151798e-3, 5.55073376e-2, 0.24022242,
+                                        0.693146978, 1);
+    }
+
+    static HWY_INLINE V generalExp(V x) {
+        const Mask overflows = of(narrow ? 89 : 710) < x;
+        return where(hn::Or(overflows, x < of(narrow ? 89 : 700)),
+                     select(overflows, of(INFINITY), hn::Exp(tag, x)), Exact::exp, x);
+    }
+
     static HWY_INLINE Mask isNormal(V x) {
         return hn::And(of(std::numeric_limits<T>::min()) < x, x < of(std::numeric_limits<T>::max()));
     }

@@ -40,10 +40,15 @@ HWY_INLINE void finishSpan(const Finish<T>& job, int row, int64_t begin, int64_t
     const Vec<T> first = hn::Set(tag, job.first);
     const Vec<T> second = hn::Set(tag, job.second);
     // The longer formulas are long chains, so several at once keep the processor busier.
-    constexpr int together = F >= Function::Sigmoid && F <= Function::Silu && sizeof(T) == 4 ? 3 : 0;
+    constexpr int together =
+        ((F >= Function::Sigmoid && F <= Function::Silu) || F == Function::Exp) && sizeof(T) == 4 ? 3 : 0;
+    // They also fill the processor's window, which then cannot reach ahead for the next loads.
+    constexpr int ahead = 2048 / sizeof(T);
     int64_t at = begin;
     for (; together > 0 && !biasVaries && at + together * lanes<T> <= end; at += together * lanes<T>) {
         Vec<T> values[std::max(together, 1)];
+        CONVSCOPE_UNROLL
+        for (int v = 0; v < together; ++v) hwy::Prefetch(source + at + v * lanes<T> + ahead);
         CONVSCOPE_UNROLL
         for (int v = 0; v < together; ++v)
             values[v] = formula<F, Math<T>>((hn::LoadU(tag, source + at + v * lanes<T>) + rowBias) * scale,
@@ -143,6 +148,24 @@ void summarizeColumns(const T* source, int64_t stride, int rows, int count, T* l
     }
 }
 
+#if HWY_TARGET != HWY_SCALAR
+/// Lane i is source[first + i × step], which is a fixed lane of one of `step` vectors.
+template <class T>
+HWY_INLINE Vec<T> everyNth(const T* source, int step, int first) {
+    const Tag<T> tag;
+    const hn::RebindToSigned<Tag<T>> whole;
+    const auto wanted =
+        hn::ConvertTo(whole, hn::MulAdd(hn::Iota(tag, 0), hn::Set(tag, T(step)), hn::Set(tag, T(first))));
+    const auto order = hn::IndicesFromVec(tag, hn::And(wanted, hn::Set(whole, lanes<T> - 1)));
+    Vec<T> gathered = hn::TableLookupLanes(hn::LoadU(tag, source), order);
+    for (int start = lanes<T>; start < step * lanes<T>; start += lanes<T>) {
+        gathered = hn::IfThenElse(hn::RebindMask(tag, wanted < hn::Set(whole, start)), gathered,
+                                  hn::TableLookupLanes(hn::LoadU(tag, source + start), order));
+    }
+    return gathered;
+}
+#endif
+
 template <class T>
 void gather(const T* source, int step, T* target, int count) {
     const Tag<T> tag;
@@ -153,21 +176,12 @@ void gather(const T* source, int step, T* target, int count) {
         return storeFirst(loadFirst(source + at, count - at), target + at, count - at);
     }
 #if HWY_TARGET != HWY_SCALAR
-    // Lane i wants value i × step: a fixed lane of one of `step` vectors. The last of those runs past the
-    // last value that is wanted, so the final round is left out.
-    const hn::RebindToSigned<Tag<T>> whole;
-    HWY_ALIGN hn::TFromD<decltype(whole)> places[lanes<T>];
-    for (int lane = 0; step > 1 && lane < lanes<T>; ++lane) places[lane] = lane * std::min(step, 8);
-    for (; step > 1 && step <= 8 && at + lanes<T> < count; at += lanes<T>) {
-        const auto wanted = hn::Load(whole, places);
-        const auto order = hn::IndicesFromVec(tag, hn::And(wanted, hn::Set(whole, lanes<T> - 1)));
-        Vec<T> gathered = hn::TableLookupLanes(hn::LoadU(tag, source + at * step), order);
-        for (int first = lanes<T>; first < step * lanes<T>; first += lanes<T>) {
-            gathered =
-                hn::IfThenElse(hn::RebindMask(tag, wanted < hn::Set(whole, first)), gathered,
-                               hn::TableLookupLanes(hn::LoadU(tag, source + at * step + first), order));
-        }
-        hn::StoreU(gathered, tag, target + at);
+    if (step <= 8 && count > lanes<T>) {
+        for (; at + lanes<T> < count; at += lanes<T>)
+            hn::StoreU(everyNth(source + at * step, step, 0), tag, target + at);
+        // The last vector is taken from further back, so that nothing is read beyond the last value.
+        at = count - lanes<T>;
+        return hn::StoreU(everyNth(source + at * step - (step - 1), step, step - 1), tag, target + at);
     }
 #endif
     for (; at < count; ++at) target[at] = source[int64_t{at} * step];

@@ -130,8 +130,8 @@ private slots:
         for (const char* part : {"1×3×300×451", "4×2×3×3"}) VERIFY_CONTAINS(ui->notice(), part);
         ui->drop({ui->write("<b>cut.png", QByteArray("\x89PNG\r\n\x1a\n...."))});
         VERIFY_CONTAINS(ui->notice(), "<b>cut.png");
-        ui->type("pad", "30000");
-        for (const char* part : {"1×6×60290×60441", "memory"}) VERIFY_CONTAINS(ui->notice(), part);
+        ui->type("pad", "3000000");
+        for (const char* part : {"1×6×6000290×6000441", "memory"}) VERIFY_CONTAINS(ui->notice(), part);
         QCOMPARE(ui->find<QComboBox>("pad").currentText(), "same");
         QVERIFY(ui->document().experiment() == before && ui->document().history().count() == 0);
 

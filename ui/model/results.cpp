@@ -10,6 +10,8 @@ constexpr int pauseMilliseconds = 300;
 constexpr double timingSeconds = 0.25;
 /// A back end that takes longer than this waits for a pause in the edits, rather than holding the others up.
 constexpr double liveSeconds = 0.008;
+/// So does one whose result is so large that showing it would.
+constexpr int64_t liveValues = 4'000'000;
 
 QString timingTopic(const QString& backend) {
     return "time " + backend;
@@ -116,7 +118,8 @@ void Results::compute(const QString& backend, bool leads) {
         emit columnChanged(backend);
         if (!pause_.isActive()) time(backend);
     };
-    const bool keepsUp = entry.seconds > 0 && entry.seconds < liveSeconds;
+    const bool keepsUp = entry.seconds > 0 && entry.seconds < liveSeconds &&
+                         elementCount(document_.plan()->resultOf(document_.selected()).shape) < liveValues;
     engine_.request(this, backend, leads || keepsUp ? Urgency::Now : Urgency::Idle, work, done,
                     failing(backend));
 }
