@@ -83,9 +83,10 @@ public:
           inPlace_(Source::isMatrix && source.rows <= loops_.productRows),
           slabDepth_(evenPiece(source.depth, inPlace_ ? 16 : 192, 1)),
           blockWidth_(evenPiece(source.columns, (inPlace_ ? 8192 : 1536) / sizeof(T), loops_.productWidth)) {
-        const int64_t parts = ceilDiv(wantedTasks() / 2, source.count * ceilDiv(source.columns, blockWidth_));
-        blockRows_ =
-            evenPiece(source.rows, std::min<int64_t>(ceilDiv(source.rows, parts), 1024), loops_.productRows);
+        // Blocks of columns can differ in width, so where they are few, each is shared out evenly by rows.
+        const bool few = source.count * ceilDiv(source.columns, blockWidth_) < wantedTasks();
+        const int64_t parts = roundUp(ceilDiv(int64_t{source.rows}, 1024), few ? threadCount() : 1);
+        blockRows_ = static_cast<int>(roundUp(ceilDiv(int64_t{source.rows}, parts), loops_.productRows));
         for (int64_t k = 0; k < slabDepth_; ++k) {
             offsets_.push_back(k * loops_.productWidth);
             rowStarts_.push_back(k * source.columns);
@@ -99,8 +100,8 @@ public:
 
     void run(Task task, const Operands& operands, T* scratch) const {
         int64_t rest = task.index;
-        const int64_t left = take(rest, ceilDiv(source_.columns, blockWidth_)) * blockWidth_;
         const int64_t top = take(rest, ceilDiv(source_.rows, blockRows_)) * blockRows_;
+        const int64_t left = take(rest, ceilDiv(source_.columns, blockWidth_)) * blockWidth_;
         const auto width = static_cast<int>(std::min<int64_t>(blockWidth_, source_.columns - left));
         const auto height = static_cast<int>(std::min<int64_t>(blockRows_, source_.rows - top));
         const Matrices<T> at = source_.locate(operands, rest);
