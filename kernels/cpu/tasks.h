@@ -15,7 +15,8 @@
 
 namespace convscope::cpu {
 
-/// The size, a multiple of `unit`, that cuts `total` into equal pieces of at most `most`, rounded up to a unit.
+/// The size, a multiple of `unit`, that cuts `total` into equal pieces of at most `most`, rounded up to a
+/// unit.
 inline int evenPiece(int64_t total, int64_t most, int unit) {
     const int64_t pieces = ceilDiv(total, roundUp(std::max<int64_t>(most, 1), unit));
     return static_cast<int>(roundUp(ceilDiv(total, pieces), unit));

@@ -62,7 +62,10 @@ void WindowDriver::settle() {
     while (quiet < 4) {
         if (deadline.hasExpired()) fail("The window did not settle: %1", notice());
         QTest::qWait(1);
-        quiet = bench().isDrawn() ? quiet + 1 : 0;
+        quiet = bench().isDrawn() &&
+                        std::ranges::none_of(window_->findChildren<MapCanvas*>(), &MapCanvas::isMoving)
+                    ? quiet + 1
+                    : 0;
     }
 }
 

@@ -42,6 +42,7 @@ public:
     void setMessage(const QString& message);
     void setDimmed(bool dimmed);
 
+    bool isMoving() const { return moving_.isActive(); }
     /// Where a value is drawn, if its tile is shown.
     std::optional<QRectF> rectOf(const Spot& spot) const;
     /// The first map of each tile shown, in order.

@@ -68,7 +68,8 @@ bool MapCanvas::paintSlot(QPainter& painter, Slot& slot, const QString& topic) {
     const Projection first = projectionFor(0);
     MapLayer::Need need{{},
                         first.pixelsIn(grid_.rectOf(0)) & own.bounds(),
-                        1 / (std::min(first.pixel.width(), first.pixel.height()) * devicePixelRatioF())};
+                        1 / (std::min(first.pixel.width(), first.pixel.height()) * devicePixelRatioF()),
+                        moving_.isActive()};
     for (int index = 0; index < std::ssize(tiles_); ++index) {
         if (need.tiles.empty() || need.tiles.back() != tileFor(index)) need.tiles.push_back(tileFor(index));
     }
@@ -76,7 +77,7 @@ bool MapCanvas::paintSlot(QPainter& painter, Slot& slot, const QString& topic) {
     if (satisfied) slot.complete = slot.wanted;
     // A large fetch takes the cores that the next frame needs, so it waits until the view comes to rest.
     const bool waits =
-        moving_.isActive() && std::ssize(need.tiles) * need.region.width() * need.region.height() > 2'500'000;
+        need.moving && std::ssize(need.tiles) * need.region.width() * need.region.height() > 2'500'000;
     if (!satisfied && !waits && std::exchange(slot.requested, need.region) != need.region) {
         viewer_.request(
             this, topic, Worker::Urgency::Now,

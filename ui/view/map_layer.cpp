@@ -96,17 +96,17 @@ void MapLayer::paint(QPainter& painter, int64_t tile, const Projection& projecti
     if (!detailSuits) {
         Patch& patch = overview_[tile];
         if (patch.image.isNull()) patch = {overview, colourCells(look_, overview, tile)};
-        paintPatch(painter, tile, patch, projection, need.region);
+        paintPatch(painter, tile, patch, projection, need);
     }
     if (detailSuits || (hasDetail && detail->second.cells.factor() < overview.factor())) {
-        paintPatch(painter, tile, detail->second, projection, need.region);
+        paintPatch(painter, tile, detail->second, projection, need);
     }
 }
 
 void MapLayer::paintPatch(QPainter& painter, int64_t tile, const Patch& patch, const Projection& projection,
-                          const QRect& region) const {
+                          const Need& need) const {
     const QRect spanned = patch.cells.region();
-    const QRect shown = region & spanned;
+    const QRect shown = need.region & spanned;
     if (shown.isEmpty()) return;
     const int factor = patch.cells.factor();
     const auto cellOf = [&](QPoint pixel) {
@@ -126,11 +126,12 @@ void MapLayer::paintPatch(QPainter& painter, int64_t tile, const Patch& patch, c
                                .toSize()
                                .expandedTo({1, 1})
                                .boundedTo(patch.image.size());
-        if (patch.shrunk.size() != size)
+        if (patch.shrunk.size() != size && !need.moving)
             patch.shrunk = patch.image.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
-        painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
-        painter.drawImage(whole, patch.shrunk);
-        return;
+        if (patch.shrunk.size() == size) {
+            painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
+            return painter.drawImage(whole, patch.shrunk);
+        }
     }
     if (factor > 1 || side < 20) {
         painter.setRenderHint(QPainter::SmoothPixmapTransform, screenPixels < 1.5);

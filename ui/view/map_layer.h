@@ -56,6 +56,8 @@ public:
         QRect region;
         /// Map pixels to a pixel of the screen.
         double density = 1;
+        /// During a zoom, speed matters more than the last thin line.
+        bool moving = false;
     };
     struct Patch {
         Summary cells;
@@ -77,7 +79,7 @@ public:
 
 private:
     void paintPatch(QPainter& painter, int64_t tile, const Patch& patch, const Projection& projection,
-                    const QRect& region) const;
+                    const Need& need) const;
 
     Look look_;
     Patches overview_;
