@@ -19,6 +19,12 @@ constexpr const char* styleRules = R"(
     QToolBar::separator { background: $border; width: 1px; margin: 5px 6px; }
     QMenuBar, QStatusBar, QSplitter::handle { background: $window; }
     QStatusBar::item { border: none; }
+    QMenu { background: $field; border: 1px solid $border; padding: 3px; }
+    QMenu::item { padding: 4px 18px 4px 12px; border-radius: 4px; }
+    QMenu::item:selected { background: $accent; color: $panel; }
+    QMenu::item:disabled { color: $grey; }
+    QMenu::indicator { left: 5px; }
+    QMenu::separator { background: $border; height: 1px; margin: 3px 6px; }
     QToolButton { border: 1px solid transparent; border-radius: 5px; padding: 2px 4px; }
     QPushButton { background: $field; border: 1px solid $border; border-radius: 5px; padding: 3px 9px; }
     QToolButton:hover, QPushButton:hover { background: $border; }
@@ -81,10 +87,10 @@ void applyTheme(bool dark, bool largeText) {
     currentTheme = dark ? &darkTheme : &lightTheme;
     const Theme& colors = theme();
     QString rules = styleRules;
-    const std::pair<const char*, QColor> named[] = {{"$window", colors.window}, {"$panel", colors.panel},
-                                                    {"$field", colors.field},   {"$border", colors.border},
-                                                    {"$text", colors.text},     {"$muted", colors.muted},
-                                                    {"$accent", colors.accent}, {"$bad", colors.bad}};
+    const std::pair<const char*, QColor> named[] = {
+        {"$window", colors.window}, {"$panel", colors.panel}, {"$field", colors.field},
+        {"$border", colors.border}, {"$text", colors.text},   {"$muted", colors.muted},
+        {"$accent", colors.accent}, {"$bad", colors.bad},     {"$grey", colors.grey}};
     for (const auto& [name, color] : named) rules.replace(name, color.name());
 
     QFont font("Inter");
