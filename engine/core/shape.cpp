@@ -14,6 +14,10 @@ Shape withRank(Shape shape, size_t rank) {
     return shape;
 }
 
+int64_t channelCount(const Shape& shape) {
+    return shape.size() < 3 ? 1 : shape.end()[-3];
+}
+
 Shape squeezed(Shape shape) {
     std::erase(shape, 1);
     return shape;

@@ -35,7 +35,6 @@ public:
     int factor() const { return problem_.factor; }
     /// What the cells span, which can overhang the map.
     QRect region() const { return {problem_.left, problem_.top, columns() * factor(), rows() * factor()}; }
-    bool hasMap(int64_t map) const { return !isNull() && map >= firstMap_ && map < firstMap_ + maps(); }
 
     /// Calls `visit` with a span of the map's Cell<float> or Cell<double>, row by row.
     template <class Visit>

@@ -39,6 +39,9 @@ struct Plan {
     std::vector<QString> operations;
 
     const Node& resultOf(int step) const { return nodes[results[step]]; }
+    double bytesOf(int node) const {
+        return static_cast<double>(elementCount(nodes[node].shape) * sizeOf(type));
+    }
 };
 
 /// Throws an Error that names the step, the cause and the shapes.

@@ -24,15 +24,12 @@ struct Estimate {
         constexpr double memoryBandwidth = 4e10;
         constexpr double transferBandwidth = 1.5e10;
         constexpr double launchSeconds = 2e-5;
-        const auto bytesOf = [&](int node) {
-            return static_cast<double>(elementCount(plan.nodes[node].shape) * sizeOf(plan.type));
-        };
-        onGpu = bytesOf(target) / transferBandwidth;
+        onGpu = plan.bytesOf(target) / transferBandwidth;
         for (const Stage& stage : schedule(plan, target, openBackend("cpu", 0))) {
-            double bytes = bytesOf(stage.node);
+            double bytes = plan.bytesOf(stage.node);
             for (const int input : stage.inputs) {
-                bytes += bytesOf(input);
-                if (plan.nodes[input].isConstant()) onGpu += bytesOf(input) / transferBandwidth;
+                bytes += plan.bytesOf(input);
+                if (plan.nodes[input].isConstant()) onGpu += plan.bytesOf(input) / transferBandwidth;
             }
             const double flops = flopCount(stage.problem);
             onCpu += std::max(flops / (coreFlops * cpu::threadCount()), bytes / memoryBandwidth);

@@ -69,7 +69,7 @@ void checkMemory(const Plan& plan, int target, const std::vector<Stage>& stages,
                  int64_t freeBytes, bool keepAll) {
     std::map<int, double> live;
     const auto take = [&](int node) {
-        live[node] = static_cast<double>(elementCount(plan.nodes[node].shape) * sizeOf(plan.type));
+        live[node] = plan.bytesOf(node);
         double total = 0;
         for (const auto& entry : live) total += entry.second;
         if (total <= static_cast<double>(freeBytes)) return;

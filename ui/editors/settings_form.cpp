@@ -163,7 +163,7 @@ Editor choiceEditor(const std::function<QStringList()>& listChoices, bool editab
 /// Only the numbers of groups that divide the channels.
 QStringList groupChoices(const Document& document) {
     const int source = document.plan()->sources[document.selected()];
-    const int64_t channels = withRank(document.plan()->nodes[source].shape, 3).end()[-3];
+    const int64_t channels = channelCount(document.plan()->nodes[source].shape);
     QStringList choices;
     for (int64_t groups = 1; groups <= std::min<int64_t>(channels, 4096); ++groups) {
         if (channels % groups == 0) choices << toText(groups);

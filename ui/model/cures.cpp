@@ -7,10 +7,6 @@
 namespace convscope {
 namespace {
 
-bool isValid(const Experiment& experiment) {
-    return !failureOf([&] { makePlan(experiment); });
-}
-
 int firstInvalidStep(Experiment experiment) {
     while (!experiment.steps.empty() && !isValid(experiment)) experiment.steps.pop_back();
     return static_cast<int>(experiment.steps.size());

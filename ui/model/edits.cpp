@@ -42,6 +42,10 @@ SavedExperiment exampleExperiment() {
     return {{{photo, exampleConv(), {"relu"}}}, {{"step", 1}}};
 }
 
+bool isValid(const Experiment& experiment) {
+    return !failureOf([&] { makePlan(experiment); });
+}
+
 int sourceStep(const Experiment& experiment, int step) {
     if (experiment.steps[step].isInput()) return -1;
     const std::optional<int> named = stepNamed(experiment, experiment.steps[step].value("from").text);
@@ -64,11 +68,11 @@ std::optional<int> nearestStep(const Experiment& experiment, int step, const QSt
 }
 
 bool keepsColours(const Experiment& experiment, const Plan& plan, int step) {
-    const int64_t channels = withRank(plan.resultOf(step).shape, 3).end()[-3];
+    const int64_t channels = channelCount(plan.resultOf(step).shape);
     for (; step >= 0; step = sourceStep(experiment, step)) {
         const Node& node = plan.resultOf(step);
         const auto* conv = node.isConstant() ? nullptr : std::get_if<ConvProblem>(&node.problem);
-        if (withRank(node.shape, 3).end()[-3] != channels || (conv != nullptr && conv->groups != channels))
+        if (channelCount(node.shape) != channels || (conv != nullptr && conv->groups != channels))
             return false;
         const std::vector<Value>& sources = experiment.steps[step].sources;
         if (!sources.empty()) return sources[0].asset && sources[0].asset->isPicture();

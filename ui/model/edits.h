@@ -22,6 +22,8 @@ struct Edit {
 SavedExperiment exampleExperiment();
 Step exampleConv();
 
+/// Whether its settings and shapes fit together.
+bool isValid(const Experiment& experiment);
 /// The step that `step` reads, or -1 for an input.
 int sourceStep(const Experiment& experiment, int step);
 /// The input that `step` goes back to.

@@ -31,7 +31,7 @@ struct Maps {
     ValueRange all;
 
     static std::shared_ptr<const Maps> of(const Tensor& tensor);
-    int64_t channels() const { return withRank(tensor.shape(), 3).end()[-3]; }
+    int64_t channels() const { return channelCount(tensor.shape()); }
 };
 
 using MapsPtr = std::shared_ptr<const Maps>;

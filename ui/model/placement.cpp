@@ -57,7 +57,7 @@ public:
             if (role == Role::ChannelsLastFilters) settings["layout"] = "hwio";
         }
         settings[role == Role::Bias ? "bias" : role == Role::Matrix ? "with" : "weights"] = value;
-        if (role != Role::Bias && failureOf([&] { makePlan(edit.experiment); })) settings.erase("bias");
+        if (role != Role::Bias && !isValid(edit.experiment)) settings.erase("bias");
         static const QStringList labels{{},
                                         {},
                                         QObject::tr("Use as the filters"),
@@ -75,9 +75,7 @@ public:
         const Shape full = withRank(shape, 4);
         const int64_t side = std::max(full.end()[-2], full.back());
         const bool isList = squeezed(shape).size() <= 1;
-        const auto fits = [&](Role role) {
-            return !failureOf([&] { makePlan(as(role, asset).experiment); });
-        };
+        const auto fits = [&](Role role) { return isValid(as(role, asset).experiment); };
         const bool fitsAsBias = fits(Role::Bias);
         if (nameSuggests(*asset, R"(bias|^b\d*(\.|$))") ||
             (isList && (hasFilters || (shape.size() == 4 && side == 1 && full[0] == 1 && fitsAsBias)))) {
@@ -91,8 +89,7 @@ public:
             if (!isList && !namedAsWeights && !hasInput) roles.push_back(Role::Input);
         } else {
             const std::optional<int> conv = nearestStep(edit_.experiment, edit_.selection, "conv");
-            const int64_t channels =
-                withRank(conv ? shapeReadBy(edit_.experiment, *conv) : Shape(), 3).end()[-3];
+            const int64_t channels = channelCount(conv ? shapeReadBy(edit_.experiment, *conv) : Shape());
             const bool asHwio = shape.size() == 4 && shape[0] == shape[1] && shape[0] <= 15 &&
                                 shape[2] == channels && shape[2] != shape[3];
             const bool bank = shape.size() == 4 && shape[0] > 1 && side <= 15;

@@ -34,7 +34,7 @@ MapCanvas::Window InputPane::findWindow() const {
                         receptiveField(plan, result, bench_.view.shape().bounds().bottomRight(), shown);
     window.padding = {-reach.left(), -reach.top(), reach.right() + 1 - input.width,
                       reach.bottom() + 1 - input.height};
-    window.image = bench_.view.cursor().map * (input.maps / withRank(plan.nodes[shown].shape, 3).end()[-3]) /
+    window.image = bench_.view.cursor().map * (input.maps / channelCount(plan.nodes[shown].shape)) /
                    bench_.view.shape().maps;
     const Node& core = plan.nodes[Derivation::coreOf(plan, result)];
     if (const auto* conv = std::get_if<ConvProblem>(&core.problem);

@@ -31,7 +31,6 @@ public:
     /// A single row of values is stretched to this, or it would vanish.
     static constexpr double thinnest = 36;
 
-    QSize tileSize() const { return tile_; }
     QRect rectOf(int index) const {
         return {corner_ + QPoint(index % columns_ * (tile_.width() + gap_),
                                  index / columns_ * (tile_.height() + gap_)),

@@ -76,13 +76,6 @@ QMenu* freshMenu(QWidget* parent, const std::function<void(QMenu&)>& build) {
     return menu;
 }
 
-QToolButton* menuButton(const QString& text, const QString& tip, const std::function<void(QMenu&)>& build) {
-    QToolButton* button = toolButton(text, tip);
-    button->setPopupMode(QToolButton::InstantPopup);
-    button->setMenu(freshMenu(button, build));
-    return button;
-}
-
 QString literal(QString text) {
     return text.replace(u'&', "&&");
 }

@@ -35,8 +35,7 @@ protected:
 
 /// `tip` is also the accessible name.
 QToolButton* toolButton(const QString& text, const QString& tip, const std::function<void()>& clicked = {});
-/// A button whose menu is built anew each time that it opens.
-QToolButton* menuButton(const QString& text, const QString& tip, const std::function<void(QMenu&)>& build);
+/// A menu that is built anew each time that it opens.
 QMenu* freshMenu(QWidget* parent, const std::function<void(QMenu&)>& build);
 
 /// For a menu or button, where & would mark a shortcut.

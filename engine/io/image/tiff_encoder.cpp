@@ -24,7 +24,7 @@ QString writeTiff(QIODevice& file, const Tensor& tensor) {
     const Shape shape = tiffBandsOf(tensor.shape());
     const auto bands = static_cast<int>(shape[0]);
     const auto height = static_cast<uint32_t>(shape[1]);
-    const bool isBatch = bands != withRank(tensor.shape(), 3).end()[-3];
+    const bool isBatch = bands != channelCount(tensor.shape());
     const int colors = bands == 3 && !isBatch ? 3 : 1;
     const Tensor interleaved = tensor.reshaped(shape).permuted({1, 2, 0});
 
