@@ -34,6 +34,20 @@ CONVSCOPE_SHARED V fittedErfc(V x) {
     return M::select(x < M::of(0), M::of(2) - tail, tail);
 }
 
+/// For f32. Near 0, where 1 − erfc cancels, it is the start of Taylor's series.
+template <class M, class V>
+CONVSCOPE_SHARED V fittedErf(V x) {
+    const V series = x * M::of(1.1283791670955126) *
+                     polynomial<M>(x * x, -1.0 / 1320, 1.0 / 216, -1.0 / 42, 1.0 / 10, -1.0 / 3, 1);
+    return M::select(M::abs(x) < M::of(0.5), series, M::of(1) - fittedErfc<M>(x));
+}
+
+/// `other`, unless `x` is NaN.
+template <class M, class V>
+CONVSCOPE_SHARED V unlessNan(V x, V other) {
+    return M::select(x == x, other, x); // NOLINT(misc-redundant-expression)
+}
+
 template <Function F, class M, class V>
 CONVSCOPE_SHARED V formula(V x, [[maybe_unused]] V first, [[maybe_unused]] V second) {
     [[maybe_unused]] const V zero = M::of(0);
@@ -64,8 +78,8 @@ CONVSCOPE_SHARED V formula(V x, [[maybe_unused]] V first, [[maybe_unused]] V sec
     if constexpr (F == Function::Log) x = M::log(x);
     if constexpr (F == Function::Sqrt) x = M::sqrt(x);
     if constexpr (F == Function::Pow) x = M::pow(x, first);
-    if constexpr (F == Function::Threshold)
-        x = M::select(first < x, one, M::select(x == x, zero, x)); // NOLINT
+    if constexpr (F == Function::Threshold) x = M::select(first < x, one, unlessNan<M>(x, zero));
+    if constexpr (F == Function::Erf) x = M::erf(x);
     return x;
 }
 
@@ -77,6 +91,10 @@ CONVSCOPE_SHARED V combine(Operator op, V left, V right) {
         case Operator::Mul: return left * right;
         case Operator::Div: return left / right;
         case Operator::Rem: return M::fmod(left, right);
+        case Operator::Prelu: return M::select(left < M::of(0), left * right, left);
+        case Operator::Power: return M::pow(left, right);
+        case Operator::Maximum: return unlessNan<M>(right, M::select(left < right, right, left));
+        case Operator::Minimum: return unlessNan<M>(right, M::select(right < left, right, left));
         case Operator::Hypot: break;
     }
     return M::hypot(left, right);

@@ -49,9 +49,10 @@ enum class Function {
     Sqrt,
     Pow,
     Threshold,
+    Erf,
 };
 constexpr Function lastFusable = Function::Clamp;
-constexpr Function lastFunction = Function::Threshold;
+constexpr Function lastFunction = Function::Erf;
 
 template <Function Value>
 struct FunctionConstant {
@@ -195,24 +196,77 @@ struct UnaryProblem {
     CONVSCOPE_SHARED int64_t terms() const { return 1; }
 };
 
-enum class Operator { Add, Sub, Mul, Div, Rem, Hypot };
+enum class Operator { Add, Sub, Mul, Div, Rem, Hypot, Prelu, Power, Maximum, Minimum };
 
 struct BinaryProblem {
     Operator op = Operator::Add;
     Broadcast shape;
+    Activation activation;
 
     CONVSCOPE_SHARED int64_t outputs() const { return shape.count(); }
     CONVSCOPE_SHARED int64_t terms() const { return 1; }
 };
 
+/// Walks its input from `first` on, with the right-hand strides of `shape`: a transposition, slice or repeat.
+struct CopyProblem {
+    Broadcast shape;
+    int64_t first = 0;
+
+    CONVSCOPE_SHARED int64_t sourceOf(int64_t index) const { return first + shape.offsets(index).right; }
+    CONVSCOPE_SHARED int64_t outputs() const { return shape.count(); }
+    CONVSCOPE_SHARED int64_t terms() const { return 1; }
+};
+
+/// Each row of the output is a row of the first input and then one of the second.
+struct JoinProblem {
+    int64_t rows = 1;
+    int64_t leftLength = 1;
+    int64_t rightLength = 1;
+
+    struct Origin {
+        int input;
+        int64_t index;
+    };
+    CONVSCOPE_SHARED Origin sourceOf(int64_t index) const {
+        const int64_t row = index / (leftLength + rightLength);
+        const int64_t along = index - row * (leftLength + rightLength);
+        return along < leftLength ? Origin{0, row * leftLength + along}
+                                  : Origin{1, row * rightLength + along - leftLength};
+    }
+    CONVSCOPE_SHARED int64_t outputs() const { return rows * (leftLength + rightLength); }
+    CONVSCOPE_SHARED int64_t terms() const { return 1; }
+};
+
+/// Gives the middle axis of outer×length×inner `places` places, each a weighted sum of `taps` of the old
+/// ones. The second input is a places×taps×2 table of positions and weights. A position of -1 reads
+/// `outside`.
+struct ResampleProblem {
+    int64_t outer = 1;
+    int64_t length = 1;
+    int64_t inner = 1;
+    int64_t places = 1;
+    int taps = 1;
+    double outside = 0;
+
+    CONVSCOPE_SHARED int64_t outputs() const { return outer * places * inner; }
+    CONVSCOPE_SHARED int64_t terms() const { return taps; }
+};
+
 enum class Reduction { Sum, Mean, Max };
 
-/// Padding takes no part in a maximum or a mean.
+/// Padding takes no part in a maximum, and in a mean only as far as it is `counted`, as zeros.
 struct PoolProblem {
+    struct Margins {
+        int before = 0;
+        int after = 0;
+    };
+
     Reduction reduction = Reduction::Max;
     int64_t maps = 1;
     Axis y;
     Axis x;
+    Margins countedY;
+    Margins countedX;
 
     CONVSCOPE_SHARED int64_t outputs() const { return maps * y.output * x.output; }
     CONVSCOPE_SHARED int64_t terms() const { return int64_t{y.taps} * x.taps; }

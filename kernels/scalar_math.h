@@ -23,6 +23,7 @@ struct Math {
     static CONVSCOPE_SHARED T cos(T x) { return std::cos(x); }
     static CONVSCOPE_SHARED T tan(T x) { return std::tan(x); }
     static CONVSCOPE_SHARED T tanh(T x) { return std::tanh(x); }
+    static CONVSCOPE_SHARED T erf(T x) { return std::erf(x); }
     static CONVSCOPE_SHARED T erfc(T x) { return std::erfc(x); }
     static CONVSCOPE_SHARED T pow(T x, T y) { return std::pow(x, y); }
     static CONVSCOPE_SHARED T fmod(T x, T y) { return std::fmod(x, y); }

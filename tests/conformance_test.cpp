@@ -136,9 +136,9 @@ private slots:
         for (int round = 0; round < rounds && !QTest::currentTestFailed(); ++round) {
             // The vendors' libraries take turns at the precisions that a user can allow them.
             if (!isOurs()) lane_.products = static_cast<Products>(round % 2 == 0 ? 0 : 1 + round / 2 % 2);
-            for (const QString& steps :
-                 {random.conv(), random.smallConv(), random.matmul(), random.unary(), random.unary(),
-                  random.unary(), random.binary(), random.pool(), random.reduce()}) {
+            for (const QString& steps : {random.conv(), random.smallConv(), random.matmul(), random.unary(),
+                                         random.unary(), random.unary(), random.binary(), random.pool(),
+                                         random.reduce(), random.layer(), random.layer()}) {
                 run(steps);
             }
         }
@@ -187,6 +187,11 @@ private slots:
                                      "threshold at=0.1",
                                      "hypot with=x",
                                      "div with=x",
+                                     "erf",
+                                     "maximum with=1",
+                                     "prelu with=x",
+                                     "add with=x relu",
+                                     "slice index=::-1 concat with=x pad by=2,1",
                                      "rem with=3"}) {
             run(QString("x ") + function, extremes);
         }

@@ -43,8 +43,9 @@ private slots:
         if (!backendStatus(backend, 0).available()) QSKIP("There is no GPU.");
         RandomSteps random(11);
         for (int round = 0; round < 120; ++round) {
-            for (const QString& steps : {random.conv(), random.conv() + " neg sin", random.matmul(),
-                                         random.pool(), random.binary(), random.unary(), random.reduce()}) {
+            for (const QString& steps :
+                 {random.conv(), random.conv() + " neg sin", random.matmul(), random.pool(), random.binary(),
+                  random.unary(), random.reduce(), random.layer(), random.layer()}) {
                 const auto [derivation, result] = derive(steps, backend);
                 for (const int64_t index :
                      {int64_t{0}, result.count() - 1,

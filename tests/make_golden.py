@@ -103,6 +103,7 @@ def functions():
         "exp": torch.exp,
         "log": torch.log,
         "sqrt": torch.sqrt,
+        "erf": torch.erf,
         "abs": torch.abs,
         "neg": torch.neg,
         "pow exponent=3": lambda v: v**3,
@@ -115,7 +116,9 @@ def functions():
 
     x, w = eighths(2, 1, 3), eighths(4, 1) + 1 / 16
     operators = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "rem": np.fmod}
-    for name, function in (operators | {"hypot": np.hypot}).items():
+    operators |= {"hypot": np.hypot, "maximum": np.maximum, "minimum": np.minimum}
+    operators |= {"prelu": lambda a, b: np.where(a < 0, a * b, a), "abs power": lambda a, b: abs(a) ** b}
+    for name, function in operators.items():
         case(f"x {name} with=w", function(x.numpy(), w.numpy()), x=x, w=w)
 
 
@@ -125,6 +128,10 @@ def reductions():
         "maxpool size=2": F.max_pool2d(x, 2),
         "maxpool size=3,2 stride=2 pad=1 ceil=true": F.max_pool2d(x, (3, 2), 2, 1, ceil_mode=True),
         "avgpool size=3 stride=2 pad=1 ceil=true": F.avg_pool2d(x, 3, 2, 1, True, count_include_pad=False),
+        "maxpool size=2 stride=1 dilation=2,3 pad=1": F.max_pool2d(x, 2, 1, 1, (2, 3)),
+        "avgpool size=3 stride=2 pad=1 ceil=true zeros=true": F.avg_pool2d(x, 3, 2, 1, True),
+        "max axis=2,3": x.amax((2, 3), keepdim=True),
+        "log-softmax axis=1": x.log_softmax(1),
         "sum axis=1": x.sum(1, keepdim=True),
         "mean axis=1,-1 keepdims=false": x.mean((1, 3)),
         "sum": x.sum().reshape(1, 1, 1, 1),
@@ -134,9 +141,42 @@ def reductions():
         case(f"x {steps}", answer, x=x)
 
 
+def layers():
+    x = eighths(2, 4, 3, 5)
+    for steps, answer in {
+        "transpose order=0,2,3,1": x.permute(0, 2, 3, 1),
+        "slice index=1,::-2,...,1:-1": x.numpy()[1, ::-2, ..., 1:-1],
+        "take index=3,0,-2": x[:, [3, 0, -2]],
+        "reshape shape=0,-1,5 unsqueeze axis=1 expand shape=2,1,1": x.reshape(2, 1, -1, 5).expand(2, 2, 12, 5),
+        "as=a neg as=b concat with=a,b axis=-2": torch.cat((-x, x, -x), 2),
+        "pad by=1,-2,0,3 value=7": F.pad(x, (-2, 3, 1, 0), value=7),
+        "pad by=2 border=reflect": F.pad(x, (2, 2, 2, 2), "reflect"),
+        "resize scale=2 mode=nearest align=asymmetric round=floor": F.interpolate(x, scale_factor=2),
+        "resize size=4,7": F.interpolate(x, (4, 7), mode="bilinear"),
+        "resize size=5,2 align=align-corners": F.interpolate(x, (5, 2), mode="bilinear", align_corners=True),
+        "resize size=2 antialias=true border=skip": F.interpolate(x, 2, mode="bilinear", antialias=True),
+        "batchnorm": F.batch_norm(x, None, None, training=True),
+    }.items():
+        case(f"x {steps}", answer, x=x)
+
+    w, b, m, v = eighths(4), eighths(4), eighths(4), eighths(4).abs() + 1
+    case("x batchnorm weight=w bias=b mean=m var=v", F.batch_norm(x, m, v, w, b), x=x, w=w, b=b, m=m, v=v)
+
+    x = eighths(1, 4, 3, 4)
+    for steps, size, arguments in [
+        ("stride=2", (2, 2), (2,)),
+        ("stride=2,3 pad=1 extra=1,0 groups=2", (4, 3), ((2, 3), 1, (1, 0), 2)),
+        ("stride=2 pad=1 extra=1", (3, 3), (2, 1, 1)),
+        ("stride=3 pad=3,0 dilation=1,2 groups=2", (2, 2), (3, (3, 0), 0, 2, (1, 2))),
+    ]:
+        w, b = eighths(4, 1, *size), eighths(2 if "groups" in steps else 1)
+        case(f"x conv-transpose weights=w bias=b {steps}", F.conv_transpose2d(x, w, b, *arguments), x=x, w=w, b=b)
+
+
 convolutions()
 products()
 functions()
 reductions()
+layers()
 lines = ",\n".join(json.dumps(each) for each in CASES)
 Path(__file__).with_name("golden.json").write_text(f"[\n{lines}\n]\n")

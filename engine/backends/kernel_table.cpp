@@ -22,6 +22,9 @@ std::vector<Kernel> listKernels() {
         cpuRow("cpu-naive", "binary", reference::naive<BinaryProblem>),
         cpuRow("cpu-naive", "pool", reference::naive<PoolProblem>),
         cpuRow("cpu-naive", "reduce", reference::naive<ReduceProblem>),
+        cpuRow("cpu-naive", "copy", reference::naive<CopyProblem>),
+        cpuRow("cpu-naive", "join", reference::naive<JoinProblem>),
+        cpuRow("cpu-naive", "resample", reference::naive<ResampleProblem>),
         separableConvKernel("cpu"),
         cpuRow("cpu", "winograd-conv", cpu::winogradConv, cpu::suitsWinogradConv, cpu::coversWinogradConv),
         cpuRow("cpu", "direct-conv", cpu::directConv, cpu::suitsDirectConv),
@@ -31,6 +34,9 @@ std::vector<Kernel> listKernels() {
         cpuRow("cpu", "binary", cpu::binary),
         cpuRow("cpu", "pool", cpu::pool),
         cpuRow("cpu", "reduce", cpu::reduce),
+        cpuRow("cpu", "copy", cpu::copy),
+        cpuRow("cpu", "join", cpu::join),
+        cpuRow("cpu", "resample", cpu::resample),
     };
     const std::vector<Kernel> onGpus = gpuKernels();
     if (!onGpus.empty()) rows.push_back(separableConvKernel("cuda"));

@@ -37,6 +37,26 @@ def extend(x, rows, columns, mode):
         x = x.index_select(axis, torch.from_numpy(np.pad(np.arange(x.shape[axis]), amounts, mode)))
     return x
 
+
+def windows(x, size, stride, dilation):
+    """Adds two axes, which hold the pooling window of each output."""
+    for axis in (0, 1):
+        x = x.unfold(-2, (size[axis] - 1) * dilation[axis] + 1, stride[axis])[..., :: dilation[axis]]
+    return x
+
+
+def walk(x, sizes, strides, first):
+    """As torch.as_strided, but a stride may be negative."""
+    backwards = [axis for axis, stride in enumerate(strides) if stride < 0]
+    first += sum((sizes[axis] - 1) * strides[axis] for axis in backwards)
+    return x.flatten().clone().as_strided(sizes, [abs(stride) for stride in strides], first).flip(backwards)
+
+
+def resample(x, table, outside):
+    """Blends along the middle axis by a table of positions and weights. Position -1 reads `outside`."""
+    x = F.pad(x, (0, 0, 0, 1), value=outside)
+    return (x[:, table[..., 0].long()] * table[..., 1, None]).sum(2)
+
 )";
 
 QString pythonText(const QString& text) {
@@ -84,6 +104,7 @@ QString functionOf(const Activation& activation, const QString& x) {
         {Function::Log, "@.log()"},
         {Function::Sqrt, "@.sqrt()"},
         {Function::Pow, "@.pow($1)"},
+        {Function::Erf, "@.erf()"},
         {Function::Threshold, "torch.where(@.isnan(), @, (@ > $1).to(@.dtype))"}};
     return QString(forms.at(activation.function))
         .replace("$1", pythonNumber(activation.first))
@@ -141,11 +162,40 @@ struct Expression {
                         : product + " + " + input(2);
     }
 
-    QString operator()(const UnaryProblem& unary) const { return functionOf(unary.activation, input(0)); }
+    QString operator()(const UnaryProblem& unary) const {
+        return functionOf(unary.activation, input(0, node.shape));
+    }
+
+    QString operator()(const CopyProblem& copy) const {
+        const Broadcast& axes = copy.shape;
+        return fill("walk(%1, %2, %3, %4).reshape(%5)", input(0),
+                    pythonTuple({axes.sizes, axes.sizes + axes.rank}),
+                    pythonTuple({axes.rightStrides, axes.rightStrides + axes.rank}), copy.first,
+                    pythonTuple(node.shape));
+    }
+
+    QString operator()(const JoinProblem& join) const {
+        return fill("torch.cat((%1, %2), 1).reshape(%3)", input(0, Shape{join.rows, join.leftLength}),
+                    input(1, Shape{join.rows, join.rightLength}), pythonTuple(node.shape));
+    }
+
+    QString operator()(const ResampleProblem& resample) const {
+        return fill("resample(%1, %2, %3).reshape(%4)",
+                    input(0, Shape{resample.outer, resample.length, resample.inner}), input(1),
+                    pythonNumber(resample.outside), pythonTuple(node.shape));
+    }
 
     QString operator()(const BinaryProblem& binary) const {
-        static const QStringList forms{
-            "%1 + %2", "%1 - %2", "%1 * %2", "%1 / %2", "torch.fmod(%1, %2)", "torch.hypot(%1, %2)"};
+        static const QStringList forms{"%1 + %2",
+                                       "%1 - %2",
+                                       "%1 * %2",
+                                       "%1 / %2",
+                                       "torch.fmod(%1, %2)",
+                                       "torch.hypot(%1, %2)",
+                                       "torch.where(%1 < 0, %1 * %2, %1)",
+                                       "%1 ** %2",
+                                       "torch.maximum(%1, %2)",
+                                       "torch.minimum(%1, %2)"};
         const size_t rank =
             std::max(plan.nodes[node.inputs[0]].shape.size(), plan.nodes[node.inputs[1]].shape.size());
         return shaped(fill(forms[static_cast<int>(binary.op)], input(0), input(1)),
@@ -155,16 +205,26 @@ struct Expression {
     QString operator()(const PoolProblem& pool) const {
         const Shape full = withRank(node.shape, 4);
         const QString x = input(0, Shape{full[0], full[1], pool.y.input, pool.x.input});
-        const auto over = [&](const QString& function, const QString& values, const QString& padding) {
-            return fill("F.%1(%2, %3, %4)", function, padded(values, pool.y, pool.x, padding),
-                        pythonTuple({pool.y.taps, pool.x.taps}), pythonTuple({pool.y.stride, pool.x.stride}));
+        const auto windows = [&](const QString& values) {
+            return fill("windows(%1, %2, %3, %4)", values, pythonTuple({pool.y.taps, pool.x.taps}),
+                        pythonTuple({pool.y.stride, pool.x.stride}),
+                        pythonTuple({pool.y.dilation, pool.x.dilation}));
         };
         if (pool.reduction == Reduction::Max)
-            return shaped(over("max_pool2d", x, pythonNumber(-INFINITY)), full);
-        const bool pads = padded(x, pool.y, pool.x, "0") != x;
-        const QString share = pads ? " / " + over("avg_pool2d", "torch.ones_like(" + x + u')', "0")
-                                   : QString(); // padding does not count
-        return shaped(over("avg_pool2d", x, "0") + share, full);
+            return shaped(windows(padded(x, pool.y, pool.x, pythonNumber(-INFINITY))) + ".amax((-2, -1))",
+                          full);
+        // The divisor is the sum of ones, which reach as far into the padding as it counts.
+        const auto counted = [](Axis axis, PoolProblem::Margins margins) {
+            axis.input += margins.before + margins.after;
+            axis.padBefore -= margins.before;
+            return axis;
+        };
+        const Axis down = counted(pool.y, pool.countedY);
+        const Axis across = counted(pool.x, pool.countedX);
+        const QString ones = fill("%1.new_ones(%2)", input(0), pythonTuple({down.input, across.input}));
+        return shaped(fill("%1.sum((-2, -1)) / %2.sum((-2, -1))", windows(padded(x, pool.y, pool.x, "0")),
+                           windows(padded(ones, down, across, "0"))),
+                      full);
     }
 
     QString operator()(const ReduceProblem& reduce) const {

@@ -86,7 +86,7 @@ Launch withBias(Launch product, const Epilogue& epilogue, const Job& job, int64_
                           {outputs / rows / columns, rows, columns},
                           {rows * columns, columns, 1},
                           {0, epilogue.biasRowStride, epilogue.biasColumnStride}};
-    const Launch spread = cuda::spread(Gpu::of(job), shape, job.type);
+    const Launch spread = cuda::copy(Gpu::of(job), {shape}, job.type);
     product.method += ", bias copied in first";
     product.run = [spread, multiply = product.run](const Operands& operands, Progress& progress) {
         spread.run({{operands.inputs[2]}, operands.output}, progress);

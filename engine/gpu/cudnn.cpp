@@ -293,7 +293,10 @@ Launch cudnnUnary(const UnaryProblem& unary, const Job& job) {
 }
 
 bool coversPool(const PoolProblem& pool) {
-    return padsEvenly(pool.y) && padsEvenly(pool.x) &&
+    const auto isPlain = [](const Axis& axis, PoolProblem::Margins counted) {
+        return padsEvenly(axis) && axis.dilation == 1 && counted.before + counted.after == 0;
+    };
+    return isPlain(pool.y, pool.countedY) && isPlain(pool.x, pool.countedX) &&
            std::max(pool.outputs(), pool.maps * pool.y.input * pool.x.input) <= mostValues;
 }
 

@@ -77,6 +77,9 @@ std::vector<Kernel> gpuKernels() {
         gpuRow<BinaryProblem>("cuda-naive", "binary", cuda::naive),
         gpuRow<PoolProblem>("cuda-naive", "pool", cuda::naive),
         gpuRow<ReduceProblem>("cuda-naive", "reduce", cuda::naive),
+        gpuRow<CopyProblem>("cuda-naive", "copy", cuda::naive),
+        gpuRow<JoinProblem>("cuda-naive", "join", cuda::naive),
+        gpuRow<ResampleProblem>("cuda-naive", "resample", cuda::naive),
         gpuRow("cuda", "sliding-conv", cuda::slidingConv, cuda::suitsSlidingConv, cuda::coversSlidingConv),
         gpuRow("cuda", "winograd-conv", cuda::winogradConv, cuda::suitsWinogradConv,
                cuda::coversWinogradConv),
@@ -88,6 +91,9 @@ std::vector<Kernel> gpuKernels() {
         gpuRow<PoolProblem>("cuda", "pool", cuda::naive),
         gpuRow("cuda", "block-reduce", cuda::blockReduce, cuda::suitsBlockReduce),
         gpuRow<ReduceProblem>("cuda", "thread-reduce", cuda::naive),
+        gpuRow("cuda", "copy", cuda::copy),
+        gpuRow("cuda", "join", cuda::join),
+        gpuRow<ResampleProblem>("cuda", "resample", cuda::naive),
     };
     for (const auto& more : {cudnnKernels(), cublasKernels()})
         rows.insert(rows.end(), more.begin(), more.end());

@@ -10,16 +10,19 @@ namespace convscope {
 struct Derivation {
     std::shared_ptr<const Plan> plan;
     int core = 0;
+    /// Copies by which the core's own step puts its values in their places, last first.
+    std::vector<int> copies;
     std::vector<int> functions;
     /// The core's inputs, on any device.
     std::vector<Tensor> operands;
 
-    /// The last node up to `result` that is not a function of one input.
+    /// The last node up to `result` that is neither a function of one input nor one of `copies`.
     static int coreOf(const Plan& plan, int result);
     static Derivation of(const std::shared_ptr<const Plan>& plan, int result, const Backend& backend,
                          Cache& cache, Progress& progress);
 
     const Node& coreNode() const { return plan->nodes[core]; }
+    int64_t coreIndex(int64_t resultIndex) const;
     /// Null unless the core is of that kind.
     template <class Kind>
     const Kind* as() const {

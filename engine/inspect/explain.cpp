@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/core/error.h"
+#include "engine/run/verify.h"
 #include "kernels/reference/reference.h"
 
 namespace convscope {
@@ -143,13 +144,10 @@ Explanation explainProduct(const Derivation& derivation, const MatrixView& view)
     return result;
 }
 
-Explanation explainFold(Reduction reduction, Explanation::Part part) {
+Explanation explainFold(Reduction reduction, Explanation::Part part, int64_t count) {
     reference::Reducer<double> reducer{reduction};
-    int64_t count = 0;
     for (size_t at = 0; at < part.inputs.values.size(); ++at) {
-        if (!part.padded.empty() && part.padded[at]) continue;
-        reducer.add(part.inputs.values[at]);
-        ++count;
+        if (part.padded.empty() || !part.padded[at]) reducer.add(part.inputs.values[at]);
     }
     const QString label = reduction == Reduction::Max    ? QObject::tr("largest of %1")
                           : reduction == Reduction::Mean ? QObject::tr("mean of %1")
@@ -162,9 +160,16 @@ Explanation explainPool(const PoolProblem& pool, const Tensor& input, int64_t in
     const Grid values{pool.y.taps, pool.x.taps, gathered(input, pool.terms(), [&](int64_t term) {
                           return convInputIndex(window, index, term);
                       })};
-    return explainFold(pool.reduction, {.title = QObject::tr("Window"),
-                                        .inputs = values,
-                                        .padded = paddingOf(pool.y, pool.x, index % window.outputArea())});
+    const int64_t count =
+        int64_t{
+            reference::Extent(pool.y, static_cast<int>(index / pool.x.output % pool.y.output), pool.countedY)
+                .count()} *
+        reference::Extent(pool.x, static_cast<int>(index % pool.x.output), pool.countedX).count();
+    return explainFold(pool.reduction,
+                       {.title = QObject::tr("Window"),
+                        .inputs = values,
+                        .padded = paddingOf(pool.y, pool.x, index % window.outputArea())},
+                       count);
 }
 
 Explanation explainReduce(const ReduceProblem& reduce, const Tensor& input, int64_t index) {
@@ -172,17 +177,51 @@ Explanation explainReduce(const ReduceProblem& reduce, const Tensor& input, int6
     const Grid values{1, static_cast<int>(reduce.length), gathered(input, reduce.length, [&](int64_t along) {
                           return first + along * reduce.inner;
                       })};
-    return explainFold(reduce.reduction, {QObject::tr("Along the axis"), values});
+    return explainFold(reduce.reduction, {QObject::tr("Along the axis"), values}, reduce.length);
 }
 
 Explanation explainPair(const BinaryProblem& binary, const std::vector<Tensor>& operands, int64_t index) {
-    static const QStringList formulas{"a + b", "a − b", "a × b", "a / b", "fmod(a, b)", "√(a² + b²)"};
+    static const QStringList formulas{
+        "a + b", "a − b",     "a × b",    "a / b", "fmod(a, b)", "√(a² + b²)", "a < 0 ? a × b : a",
+        "aᵇ",    "max(a, b)", "min(a, b)"};
     const Broadcast::Offsets at = binary.shape.offsets(index);
     const double a = gather(operands[0], {at.left})[0];
     const double b = gather(operands[1], {at.right})[0];
     return {
         {{"a", {1, 1, {a}}}, {"b", {1, 1, {b}}}},
         {{formulas[static_cast<int>(binary.op)], scalar::combine<scalar::Math<double>>(binary.op, a, b)}}};
+}
+
+Explanation explainMove(const QString& title, const Tensor& input, int64_t index) {
+    const std::vector<double> value = gather(input, {index});
+    return {{{title, {1, 1, value}}},
+            {{fill(QObject::tr("copied from %1"), indexText(input.shape(), index)), value[0]}}};
+}
+
+Explanation explainResample(const ResampleProblem& resample, const std::vector<Tensor>& operands,
+                            int64_t index) {
+    const int64_t row = index / resample.inner;
+    const std::vector<double> taps = gathered(operands[1], 2 * resample.terms(), [&](int64_t at) {
+        return row % resample.places * resample.taps * 2 + at;
+    });
+    const auto sourceOf = [&](int64_t tap) {
+        const auto position = static_cast<int64_t>(taps[2 * tap]);
+        return position < 0 ? -1
+                            : (row / resample.places * resample.length + position) * resample.inner +
+                                  index % resample.inner;
+    };
+    if (resample.taps == 1 && sourceOf(0) >= 0)
+        return explainMove(QObject::tr("Input"), operands[0], sourceOf(0));
+    if (resample.taps == 1)
+        return {{{QObject::tr("Padding"), {1, 1, {resample.outside}}}},
+                {{QObject::tr("padding"), resample.outside}}};
+    std::vector<double> weights(resample.taps);
+    for (size_t tap = 0; tap < weights.size(); ++tap) weights[tap] = taps[2 * tap + 1];
+    const bool across = resample.inner == 1;
+    Explanation::Part part = productParts(gathered(operands[0], resample.taps, sourceOf), weights,
+                                          across ? 1 : resample.taps, across ? resample.taps : 1)[0];
+    part.title = QObject::tr("Neighbours");
+    return {{part}, {{fill(QObject::tr("blend of %1"), resample.taps), part.sum}}};
 }
 
 Explanation explainCore(const Derivation& derivation, int64_t index) {
@@ -193,6 +232,17 @@ Explanation explainCore(const Derivation& derivation, int64_t index) {
     if (const auto* reduce = derivation.as<ReduceProblem>())
         return explainReduce(*reduce, operands[0], index);
     if (const auto* binary = derivation.as<BinaryProblem>()) return explainPair(*binary, operands, index);
+    if (const auto* resample = derivation.as<ResampleProblem>())
+        return explainResample(*resample, operands, index);
+    if (const auto* copy = derivation.as<CopyProblem>())
+        return explainMove(QObject::tr("Input"), operands[0], copy->sourceOf(index));
+    if (const auto* join = derivation.as<JoinProblem>()) {
+        const JoinProblem::Origin origin = join->sourceOf(index);
+        return explainMove(origin.input == 0 ? QObject::tr("First part") : QObject::tr("Second part"),
+                           operands[origin.input], origin.index);
+    }
+    if (derivation.as<UnaryProblem>() != nullptr)
+        return explainMove(QObject::tr("Input"), operands[0], index);
     const std::vector<double> value = gather(operands[0], {index});
     return {{{QObject::tr("Input"), {1, 1, value}}}, {{QObject::tr("input"), value[0]}}};
 }
@@ -200,7 +250,7 @@ Explanation explainCore(const Derivation& derivation, int64_t index) {
 } // namespace
 
 Explanation explain(const Derivation& derivation, int64_t index) {
-    Explanation result = explainCore(derivation, index);
+    Explanation result = explainCore(derivation, derivation.coreIndex(index));
     const Plan& plan = *derivation.plan;
     for (const int node : derivation.functions) {
         const Activation& activation = std::get<UnaryProblem>(plan.nodes[node].problem).activation;
@@ -212,6 +262,7 @@ Explanation explain(const Derivation& derivation, int64_t index) {
 
 std::optional<ProductWindow> productWindow(const Derivation& derivation, int64_t index, int mostRows,
                                            int mostDepth, int mostColumns) {
+    if (!derivation.copies.empty()) return std::nullopt;
     const std::optional<MatrixView> view = MatrixView::of(derivation, index);
     if (!view) return std::nullopt;
     // Windows are whole pages, so the picture holds still while the selection moves within one.

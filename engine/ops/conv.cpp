@@ -67,10 +67,8 @@ int buildConv(StepContext& context) {
     std::vector<int> inputs{input, context.addConstant(filters, variant)};
     if (settings.has("bias")) inputs.push_back(addBias(context, conv, bank.repeats()));
 
-    // The result has the input's axes, and more only where it needs them.
-    Shape shape{conv.batch, conv.filters, conv.y.output, conv.x.output};
-    while (shape.size() > inputShape.size() && shape.front() == 1) shape.erase(shape.begin());
-    return context.add(conv, shape, inputs);
+    return context.add(
+        conv, withInputsAxes({conv.batch, conv.filters, conv.y.output, conv.x.output}, inputShape), inputs);
 }
 
 } // namespace
@@ -103,12 +101,7 @@ Operation convOperation() {
           1,
           farthest},
          paddingSetting("same"),
-         {"border",
-          Kind::Choice,
-          "zero",
-          QObject::tr("Border"),
-          QObject::tr("What the padding holds."),
-          {"zero", "replicate", "reflect", "symmetric", "wrap"}},
+         borderSetting(),
          {"groups",
           Kind::Integer,
           "1",

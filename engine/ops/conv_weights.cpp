@@ -16,12 +16,23 @@ Source permutedSource(Source source, const std::vector<int>& order) {
             source.identity};
 }
 
-Source inFilterOrder(const Source& given, WeightLayout layout) {
+/// A transposed convolution's weights list all the channels first, and then the filters of one group.
+Source swappedInGroups(Source source, int64_t groups) {
+    const Shape given = source.shape;
+    source.shape = {groups, given[0] / groups, given[1], given[2], given[3]};
+    source = permutedSource(source, {0, 2, 1, 3, 4});
+    const Shape shape{groups * given[1], given[0] / groups, given[2], given[3]};
+    return {shape, [source, shape](DType type) { return source.make(type).reshaped(shape); },
+            source.identity};
+}
+
+Source inFilterOrder(const Source& given, WeightLayout layout, int channels, int groups) {
     const size_t rank = given.shape.size();
     if (rank > 4) fail(QObject::tr("The weights are %1, but may have at most four axes."), given.shape);
     if (layout == WeightLayout::Hwio && rank == 4) return permutedSource(given, {3, 2, 0, 1});
     if (layout == WeightLayout::Hwio && rank == 3) return permutedSource(given, {2, 0, 1});
-    if (layout == WeightLayout::Iohw && rank == 4) return permutedSource(given, {1, 0, 2, 3});
+    if (layout == WeightLayout::Iohw && rank == 4)
+        return swappedInGroups(given, given.shape[0] == channels ? groups : 1);
     return given;
 }
 
@@ -70,7 +81,8 @@ ConvWeights ConvWeights::of(const Settings& settings, const Shape& input) {
     const std::optional<PresetCall> preset = weights.asset ? std::nullopt : PresetCall::parse(weights.text);
     const bool alreadyInOrder = preset && preset->preset->kind == Preset::Kind::Filter;
     const auto layout = settings.choice<WeightLayout>("layout");
-    Source bank = inFilterOrder(given, alreadyInOrder ? WeightLayout::Oihw : layout);
+    Source bank =
+        inFilterOrder(given, alreadyInOrder ? WeightLayout::Oihw : layout, channels, each ? 1 : groups);
 
     // Two axes are one filter for each channel. Three are one filter over all channels if that fits, else a
     // bank.

@@ -1,6 +1,4 @@
-#include "engine/core/error.h"
-#include "engine/ops/operation.h"
-#include "engine/ops/shapes.h"
+#include "engine/ops/nodes.h"
 
 namespace convscope {
 namespace {
@@ -16,10 +14,7 @@ Operation unaryOperation(const QString& name, Function function, const QString& 
                     if (index >= table.size()) return 0.0;
                     return Tensor::of({}, {context.settings.number(table[index].key)}, context.type()).at(0);
                 };
-                const Activation activation{function, setting(0), setting(1)};
-                const int input = context.input();
-                const Shape shape = context.shapeOf(input);
-                return context.add(UnaryProblem{elementCount(shape), activation}, shape, {input});
+                return addFunction(context, {function, setting(0), setting(1)}, context.input());
             }};
 }
 
@@ -35,15 +30,7 @@ Operation binaryOperation(const QString& name, Operator op, const QString& summa
               QObject::tr("The second input: a number, a file or a step's name.")}},
             [op](StepContext& context) {
                 const int left = context.input();
-                const int right = context.operand("with", context.shapeOf(left));
-                const std::optional<BroadcastResult> both =
-                    broadcast(context.shapeOf(left), context.shapeOf(right));
-                if (!both) {
-                    fail(QObject::tr(
-                             "%1 and %2 do not broadcast: counted from the end, sizes must be equal or 1."),
-                         context.shapeOf(left), context.shapeOf(right));
-                }
-                return context.add(BinaryProblem{op, both->plan}, both->shape, {left, right});
+                return addPair(context, op, left, context.operand("with", context.shapeOf(left)));
             }};
 }
 
@@ -79,6 +66,7 @@ std::vector<Operation> unaryOperations() {
         unaryOperation("sqrt", F::Sqrt, QObject::tr("The square root")),
         unaryOperation("exp", F::Exp, QObject::tr("e to the power x")),
         unaryOperation("log", F::Log, QObject::tr("The natural logarithm")),
+        unaryOperation("erf", F::Erf, QObject::tr("The error function")),
         unaryOperation("sin", F::Sin, QObject::tr("The sine, in radians")),
         unaryOperation("cos", F::Cos, QObject::tr("The cosine, in radians")),
         unaryOperation("tan", F::Tan, QObject::tr("The tangent, in radians")),
@@ -94,7 +82,11 @@ std::vector<Operation> binaryOperations() {
             binaryOperation("mul", Operator::Mul, "a × b"),
             binaryOperation("div", Operator::Div, "a / b"),
             binaryOperation("rem", Operator::Rem, QObject::tr("The remainder of a / b, with the sign of a")),
-            binaryOperation("hypot", Operator::Hypot, "√(a² + b²)")};
+            binaryOperation("hypot", Operator::Hypot, "√(a² + b²)"),
+            binaryOperation("power", Operator::Power, QObject::tr("a to the power b")),
+            binaryOperation("maximum", Operator::Maximum, QObject::tr("The larger of a and b")),
+            binaryOperation("minimum", Operator::Minimum, QObject::tr("The smaller of a and b")),
+            binaryOperation("prelu", Operator::Prelu, QObject::tr("a, or a × b where a is below 0"))};
 }
 
 } // namespace convscope

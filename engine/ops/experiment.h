@@ -52,6 +52,8 @@ struct Experiment {
     std::optional<DType> type;
     QString notes;
     Products products = Products::Full;
+    /// The names of a classifier's classes, in the order of its scores.
+    QStringList labels;
 
     DType effectiveType() const {
         if (type) return *type;

@@ -8,7 +8,7 @@
 namespace convscope {
 
 FilterBank::FilterBank(const Step& conv, const Shape& input) : step_(conv) {
-    const Settings settings(findOperation("conv")->settings, conv.settings);
+    const Settings settings(findOperation(conv.operation)->settings, conv.settings);
     const ConvWeights weights = ConvWeights::of(settings, input);
     shape_ = weights.filters.shape;
     each_ = weights.appliesToEach;
@@ -115,6 +115,7 @@ Step FilterBank::written() const {
         step.settings["weights"] = assetFromTensor(
             Tensor::of(single ? Shape{rows(), columns()} : shape_, values_), QObject::tr("edited filters"));
         step.settings.erase("layout");
+        if (step.operation != "conv") step.settings["layout"] = "oihw";
         if (each_) step.settings["groups"] = "each";
     }
     const bool noBias = !step.settings.contains("bias") &&

@@ -12,8 +12,10 @@ QByteArray keyOf(const QStringList& parts) {
 }
 
 std::vector<Operation> listOperations() {
-    std::vector<Operation> all{inputStep(), convOperation(), matmulOperation()};
-    for (const auto& more : {unaryOperations(), binaryOperations(), reducingOperations()}) {
+    std::vector<Operation> all{inputStep(), convOperation(), convTransposeOperation(), matmulOperation()};
+    for (const auto& more :
+         {unaryOperations(), binaryOperations(), reducingOperations(), std::vector{batchNormOperation()},
+          resamplingOperations(), rearrangingOperations()}) {
         all.insert(all.end(), more.begin(), more.end());
     }
     for (Operation& operation : all) {
@@ -35,6 +37,10 @@ const std::vector<Operation>& operations() {
     return all;
 }
 
+QString operandNaming(const QString& name) {
+    return parseNumber(name) ? u'@' + name : name;
+}
+
 const Operation* findOperation(const QString& name) {
     for (const Operation& operation : operations()) {
         if (operation.name == name) return &operation;
@@ -50,31 +56,55 @@ StepContext::StepContext(Plan& plan, const Experiment& experiment, const Setting
       index_(static_cast<int>(plan.results.size())),
       firstNode_(plan.nodes.size()) {
     plan.sources.push_back(-1);
-    if (!step.name().isEmpty() && resultNamed(step.name())) {
-        fail(QObject::tr("An earlier step is already named “%1”."), step.name());
-    }
-    if (parseNumber(step.name())) settings.reject("as", QObject::tr("a name that is not a number"));
 }
 
 std::optional<int> StepContext::resultNamed(const QString& name) const {
-    for (int earlier = 0; earlier < index_; ++earlier) {
-        if (experiment_.steps[earlier].name() == name) return plan_.results[earlier];
-    }
-    return std::nullopt;
+    const auto found = plan_.stepsByName.find(name);
+    return found == plan_.stepsByName.end() ? std::nullopt : std::optional(plan_.results[found->second]);
 }
 
-int StepContext::input() {
+int StepContext::input(bool mayBeEmpty) {
     if (index_ == 0) fail(QObject::tr("There is no input before it."));
     const std::optional<int> node =
         settings.has("from") ? resultNamed(settings.text("from")) : plan_.results.back();
     if (!node) fail(QObject::tr("No earlier step is named “%1”."), settings.text("from"));
-    return plan_.sources.back() = *node;
+    return plan_.sources.back() = mayBeEmpty ? *node : filled(*node);
+}
+
+int StepContext::filled(int node) const {
+    if (elementCount(shapeOf(node)) == 0)
+        fail(QObject::tr("Its input is %1, so it is empty."), shapeOf(node));
+    return node;
+}
+
+std::optional<int> StepContext::resultMeantBy(const QString& text) const {
+    if (parseNumber(text) && resultNamed(text)) {
+        fail(QObject::tr("%1 is both a number and a step's name. Write @%1 for the step, or %1/1 for the "
+                         "number."),
+             text);
+    }
+    const std::optional<int> named = resultNamed(text);
+    return named || !text.startsWith(u'@') ? named : resultNamed(text.sliced(1));
 }
 
 int StepContext::operand(const QString& key, const Shape& usualShape) {
     const Value value = settings.required(key);
-    if (const std::optional<int> named = value.asset ? std::nullopt : resultNamed(value.text)) return *named;
-    return addConstant(sourceOf(value, {.shape = usualShape}));
+    const std::optional<int> named = value.asset ? std::nullopt : resultMeantBy(value.text);
+    return filled(named ? *named : addConstant(sourceOf(value, {.shape = usualShape})));
+}
+
+std::vector<int> StepContext::operands(const QString& key, const Shape& usualShape) {
+    const Value value = settings.required(key);
+    const QStringList names = value.text.split(u',');
+    if (value.asset || resultMeantBy(value.text) || !resultMeantBy(names[0]))
+        return {operand(key, usualShape)};
+    std::vector<int> nodes;
+    for (const QString& name : names) {
+        const std::optional<int> node = resultMeantBy(name);
+        if (!node) fail(QObject::tr("No earlier step is named “%1”."), name);
+        nodes.push_back(filled(*node));
+    }
+    return nodes;
 }
 
 int StepContext::addConstant(const Source& source, const QString& variant) {
@@ -86,13 +116,19 @@ int StepContext::addConstant(const Source& source, const QString& variant) {
     return static_cast<int>(plan_.nodes.size()) - 1;
 }
 
-int StepContext::add(const Problem& problem, Shape shape, std::vector<int> inputs) {
+QString StepContext::description() const {
     // Names and files count through the keys of the inputs, so renaming a step recomputes nothing.
     QStringList parts{step.operation, toText(static_cast<int>(products())),
                       toText(plan_.nodes.size() - firstNode_)};
     for (const Setting& setting : findOperation(step.operation)->settings) {
-        if (setting.kind < Setting::Kind::Tensor) parts << settings.text(setting.key);
+        if (!setting.holdsTensor() && setting.key != "from" && setting.key != "as")
+            parts << settings.text(setting.key);
     }
+    return parts.join(QChar(0)) + QChar(0);
+}
+
+int StepContext::add(const Problem& problem, Shape shape, std::vector<int> inputs) {
+    QStringList parts{description()};
     for (const int input : inputs) parts << plan_.nodes[input].key;
     plan_.nodes.push_back({keyOf(parts), std::move(shape), index_, nullptr, problem, std::move(inputs)});
     return static_cast<int>(plan_.nodes.size()) - 1;

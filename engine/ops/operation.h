@@ -17,16 +17,22 @@ public:
     DType type() const { return plan_.type; }
     Products products() const { return type() == DType::F32 ? experiment_.products : Products::Full; }
     /// The node that this step reads.
-    int input();
+    int input(bool mayBeEmpty = false);
     Shape shapeOf(int node) const { return plan_.nodes[node].shape; }
     /// The node for a Tensor or Operand setting. A generator without a shape gets `usualShape`.
     int operand(const QString& key, const Shape& usualShape);
+    /// The same for a setting that may also list several steps' names, with commas.
+    std::vector<int> operands(const QString& key, const Shape& usualShape);
+    /// Tells the next node from any of another step, or of other settings, tensors apart.
+    QString description() const;
     /// `source` must describe its values, and `variant` whatever else its `make` does to them.
     int addConstant(const Source& source, const QString& variant = {});
     int add(const Problem& problem, Shape shape, std::vector<int> inputs);
 
 private:
     std::optional<int> resultNamed(const QString& name) const;
+    std::optional<int> resultMeantBy(const QString& text) const;
+    int filled(int node) const;
 
     Plan& plan_;
     const Experiment& experiment_;
@@ -47,13 +53,19 @@ struct Operation {
 /// In menu order. Each table ends with `from` and `as`.
 const std::vector<Operation>& operations();
 const Operation* findOperation(const QString& name);
+/// How an Operand setting names a step: with @ in front if the name would pass for a number.
+QString operandNaming(const QString& name);
 
 // The parts of that list.
 Operation inputStep();
 Operation convOperation();
+Operation convTransposeOperation();
 Operation matmulOperation();
+Operation batchNormOperation();
 std::vector<Operation> unaryOperations();
 std::vector<Operation> binaryOperations();
 std::vector<Operation> reducingOperations();
+std::vector<Operation> resamplingOperations();
+std::vector<Operation> rearrangingOperations();
 
 } // namespace convscope

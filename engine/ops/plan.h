@@ -10,8 +10,8 @@
 
 namespace convscope {
 
-using Problem =
-    std::variant<ConvProblem, MatmulProblem, UnaryProblem, BinaryProblem, PoolProblem, ReduceProblem>;
+using Problem = std::variant<ConvProblem, MatmulProblem, UnaryProblem, BinaryProblem, PoolProblem,
+                             ReduceProblem, CopyProblem, JoinProblem, ResampleProblem>;
 
 /// One tensor of a plan: made on the host, or computed by a kernel from earlier nodes.
 struct Node {
@@ -37,6 +37,7 @@ struct Plan {
     std::vector<int> sources;
     std::vector<QString> titles;
     std::vector<QString> operations;
+    std::map<QString, int> stepsByName;
 
     const Node& resultOf(int step) const { return nodes[results[step]]; }
     double bytesOf(int node) const {
@@ -46,7 +47,12 @@ struct Plan {
 
 /// Throws an Error that names the step, the cause and the shapes.
 Plan makePlan(const Experiment& experiment);
+/// Adds the first step of `experiment` that `plan` lacks. What it throws does not name the step, and leaves
+/// `plan` unfit for more.
+void planNextStep(Plan& plan, const Experiment& experiment);
 
+/// Whether each output is some input as it stands.
+bool onlyMoves(const Problem& problem);
 /// Multiplications and additions that the textbook method needs.
 double flopCount(const Problem& problem);
 /// What it allows.

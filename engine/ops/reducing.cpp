@@ -1,7 +1,5 @@
-#include <set>
-
 #include "engine/core/error.h"
-#include "engine/ops/operation.h"
+#include "engine/ops/nodes.h"
 #include "engine/ops/shapes.h"
 
 namespace convscope {
@@ -13,24 +11,29 @@ int buildPool(StepContext& context, Reduction reduction) {
     Shape shape = withRank(context.shapeOf(input), 2);
     const Images images = Images::of(shape);
     const Settings::Pair size = settings.pair("size");
-    const Window window{
-        size, settings.has("stride") ? settings.pair("stride") : size, {1, 1}, settings.flag("ceil")};
+    const Window window{size, settings.has("stride") ? settings.pair("stride") : size,
+                        settings.pair("dilation"), settings.flag("ceil")};
     const Sliding sliding = Sliding::of(images, window, settings);
-    if (std::max(sliding.y.padBefore, sliding.padAfter.y) >= size.y ||
-        std::max(sliding.x.padBefore, sliding.padAfter.x) >= size.x) {
-        settings.reject("pad",
-                        fill(QObject::tr("less than the %1 window, or a window would hold only padding"),
-                             Shape{size.y, size.x}));
+    const Shape span{int64_t{size.y - 1} * window.dilation.y + 1,
+                     int64_t{size.x - 1} * window.dilation.x + 1};
+    if (std::max(sliding.y.padBefore, sliding.padAfter.y) >= span[0] ||
+        std::max(sliding.x.padBefore, sliding.padAfter.x) >= span[1]) {
+        settings.reject(
+            "pad", fill(QObject::tr("less than the %1 window, or a window would hold only padding"), span));
+    }
+    PoolProblem pool{reduction, int64_t{images.batch} * images.channels, sliding.y, sliding.x};
+    if (reduction == Reduction::Mean && settings.flag("zeros")) {
+        pool.countedY = {sliding.y.padBefore, sliding.padAfter.y};
+        pool.countedX = {sliding.x.padBefore, sliding.padAfter.x};
     }
     shape.end()[-2] = sliding.y.output;
     shape.back() = sliding.x.output;
-    return context.add(PoolProblem{reduction, int64_t{images.batch} * images.channels, sliding.y, sliding.x},
-                       shape, {input});
+    return context.add(pool, shape, {input});
 }
 
 Operation poolOperation(const QString& name, Reduction reduction, const QString& summary) {
     using Kind = Setting::Kind;
-    return {
+    Operation operation{
         name,
         QObject::tr("Pooling and sums"),
         summary,
@@ -43,39 +46,24 @@ Operation poolOperation(const QString& name, Reduction reduction, const QString&
           {},
           1,
           65536},
+         {"dilation",
+          Kind::Pair,
+          "1",
+          QObject::tr("Dilation"),
+          QObject::tr("How far apart the window's values lie."),
+          {},
+          1,
+          65536},
          paddingSetting("0"),
          {"ceil", Kind::Flag, "false", QObject::tr("Round up"),
           QObject::tr("Keep a last window that is only partly filled.")}},
         [reduction](StepContext& context) { return buildPool(context, reduction); }};
-}
-
-/// The axes that the `axis` setting names, or all of them.
-std::set<int> axesOf(const Settings& settings, const Shape& shape) {
-    const auto rank = static_cast<int>(shape.size());
-    std::set<int> axes;
-    for (const int axis : settings.integers("axis")) {
-        if (axis < -rank || axis >= rank) {
-            settings.reject("axis", fill(QObject::tr("%1 to %2 for a %3 input"), -rank, rank - 1, shape));
-        }
-        axes.insert(axis < 0 ? axis + rank : axis);
+    if (reduction == Reduction::Mean) {
+        operation.settings.push_back(
+            {"zeros", Kind::Flag, "false", QObject::tr("Count padding"),
+             QObject::tr("Count the padding as zeros, as PyTorch does by default.")});
     }
-    for (int axis = 0; axis < rank && !settings.has("axis"); ++axis) axes.insert(axis);
-    return axes;
-}
-
-/// One axis at a time, innermost first, which leaves every pass but the last with plenty of parallel work.
-int addReduction(StepContext& context, Reduction reduction, int node, const std::set<int>& axes,
-                 bool keepAxes) {
-    Shape shape = context.shapeOf(node);
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-        const auto at = shape.begin() + *axis;
-        const ReduceProblem problem{reduction, elementCount({shape.begin(), at}), *at,
-                                    elementCount({at + 1, shape.end()})};
-        *at = 1;
-        if (!keepAxes) shape.erase(at);
-        node = context.add(problem, shape, {node});
-    }
-    return node;
+    return operation;
 }
 
 Operation totalOperation(const QString& name, Reduction reduction, const QString& summary) {
@@ -90,40 +78,42 @@ Operation totalOperation(const QString& name, Reduction reduction, const QString
             [reduction](StepContext& context) {
                 const int input = context.input();
                 return addReduction(context, reduction, input,
-                                    axesOf(context.settings, context.shapeOf(input)),
+                                    axesOf(context.settings, context.shapeOf(input).size()),
                                     context.settings.flag("keepdims"));
             }};
 }
 
-int buildSoftmax(StepContext& context) {
-    const int input = context.input();
-    const Shape shape = context.shapeOf(input);
-    context.settings.required("axis");
-    const std::set<int> axes = axesOf(context.settings, shape);
-    const auto against = [&](Operator op, int node, Reduction reduction) {
-        const int total = addReduction(context, reduction, node, axes, true);
-        return context.add(BinaryProblem{op, broadcast(shape, context.shapeOf(total))->plan}, shape,
-                           {node, total});
+Operation softmaxOperation(const QString& name, bool inLogs, const QString& summary) {
+    const auto build = [inLogs](StepContext& context) {
+        const int input = context.input();
+        context.settings.required("axis");
+        const std::set<int> axes = axesOf(context.settings, context.shapeOf(input).size());
+        // So that exp cannot overflow.
+        const int shifted =
+            addPair(context, Operator::Sub, input, addReduction(context, Reduction::Max, input, axes));
+        const int powers = addFunction(context, {Function::Exp}, shifted);
+        const int total = addReduction(context, Reduction::Sum, powers, axes);
+        return inLogs ? addPair(context, Operator::Sub, shifted, addFunction(context, {Function::Log}, total))
+                      : addPair(context, Operator::Div, powers, total);
     };
-    const int shifted = against(Operator::Sub, input, Reduction::Max); // so that exp cannot overflow
-    const int powers = context.add(UnaryProblem{elementCount(shape), {Function::Exp}}, shape, {shifted});
-    return against(Operator::Div, powers, Reduction::Sum);
+    return {name,
+            QObject::tr("Pooling and sums"),
+            summary,
+            {{"axis", Setting::Kind::Integers, "-1", QObject::tr("Axis"),
+              QObject::tr("1 is the channels of an image and -1 the last.")}},
+            build};
 }
 
 } // namespace
 
 std::vector<Operation> reducingOperations() {
     return {poolOperation("maxpool", Reduction::Max, QObject::tr("The largest value in each window")),
-            poolOperation("avgpool", Reduction::Mean,
-                          QObject::tr("The mean of each window, padding not counted")),
+            poolOperation("avgpool", Reduction::Mean, QObject::tr("The mean of each window")),
             totalOperation("sum", Reduction::Sum, QObject::tr("Add up along axes")),
             totalOperation("mean", Reduction::Mean, QObject::tr("Average along axes")),
-            {"softmax",
-             QObject::tr("Pooling and sums"),
-             QObject::tr("Exponentials that sum to 1 along an axis"),
-             {{"axis", Setting::Kind::Integers, "-1", QObject::tr("Axis"),
-               QObject::tr("1 is the channels of an image and -1 the last.")}},
-             buildSoftmax}};
+            totalOperation("max", Reduction::Max, QObject::tr("The largest value along axes")),
+            softmaxOperation("softmax", false, QObject::tr("Exponentials that sum to 1 along an axis")),
+            softmaxOperation("log-softmax", true, QObject::tr("The logarithm of softmax"))};
 }
 
 } // namespace convscope

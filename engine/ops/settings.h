@@ -42,6 +42,8 @@ struct Setting {
     double most = std::numeric_limits<double>::infinity();
     /// If set, the form shows a slider from `least` to here.
     std::optional<double> sliderEnd;
+
+    bool holdsTensor() const { return kind == Kind::Tensor || kind == Kind::Operand; }
 };
 
 using SettingsTable = std::vector<Setting>;

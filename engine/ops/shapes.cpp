@@ -1,38 +1,25 @@
 #include "engine/ops/shapes.h"
 
-#include <array>
-
 #include "engine/core/error.h"
 
 namespace convscope {
 namespace {
 
-struct Pad {
-    int64_t before, after;
-};
-
 int64_t spanOf(int taps, int dilation) {
     return int64_t{taps - 1} * dilation + 1;
 }
 
-Pad namedPad(const QString& name, int input, int64_t span, int stride) {
-    if (name == "full") return {span - 1, span - 1};
-    if (name == "valid") return {0, 0};
-    const int64_t total = std::max<int64_t>((ceilDiv(int64_t{input}, stride) - 1) * stride + span - input, 0);
-    return {total / 2, total - total / 2};
+PadNeeds needsOf(int input, int taps, int stride, int dilation) {
+    const int64_t span = spanOf(taps, dilation);
+    return {span, (ceilDiv(int64_t{input}, stride) - 1) * stride + span - input};
 }
 
-std::array<Pad, 2> padsOf(const Images& input, const Window& window, const Settings& settings) {
-    const QString text = settings.text("pad").toLower();
-    if (paddingSetting({}).choices.contains(text)) {
-        return {namedPad(text, input.height, spanOf(window.taps.y, window.dilation.y), window.stride.y),
-                namedPad(text, input.width, spanOf(window.taps.x, window.dilation.x), window.stride.x)};
-    }
-    const std::vector<int> sides =
-        text.isEmpty() || text[0].isLetter() ? std::vector<int>() : settings.integers("pad");
-    if (sides.size() == 4) return {{{sides[0], sides[2]}, {sides[1], sides[3]}}};
-    if (sides.size() == 1 || sides.size() == 2) return {{{sides[0], sides[0]}, {sides.back(), sides.back()}}};
-    settings.reject("pad", QObject::tr("same, valid, full, N, or TOP,LEFT,BOTTOM,RIGHT"));
+Pad namedPad(const QString& name, PadNeeds needs) {
+    if (name == "full") return {needs.span - 1, needs.span - 1};
+    if (name == "valid") return {0, 0};
+    const int64_t total = std::max<int64_t>(needs.total, 0);
+    const int64_t before = name == "same" ? total / 2 : total - total / 2;
+    return {before, total - before};
 }
 
 Axis axisOf(int input, int taps, int stride, int dilation, Pad pad, bool ceil) {
@@ -50,6 +37,36 @@ int checkedSize(int64_t size) {
     return static_cast<int>(size);
 }
 
+int checkedAxis(int64_t axis, size_t rank) {
+    const auto count = static_cast<int64_t>(rank);
+    if (axis < -count || axis >= count)
+        fail(QObject::tr("There is no axis %1: expected %2 to %3, for %4 axes."), axis, -count, count - 1,
+             count);
+    return static_cast<int>(axis < 0 ? axis + count : axis);
+}
+
+std::set<int> axesOf(const Settings& settings, size_t rank) {
+    std::set<int> axes;
+    for (const int axis : settings.integers("axis")) axes.insert(checkedAxis(axis, rank));
+    for (size_t axis = 0; axis < rank && !settings.has("axis"); ++axis) axes.insert(static_cast<int>(axis));
+    return axes;
+}
+
+Shape withInputsAxes(Shape shape, const Shape& input) {
+    while (shape.size() > input.size() && shape.front() == 1) shape.erase(shape.begin());
+    return shape;
+}
+
+std::array<Pad, 2> padsOf(const Settings& settings, PadNeeds down, PadNeeds across) {
+    const QString text = settings.text("pad").toLower();
+    if (paddingSetting({}).choices.contains(text)) return {namedPad(text, down), namedPad(text, across)};
+    const std::vector<int> sides =
+        text.isEmpty() || text[0].isLetter() ? std::vector<int>() : settings.integers("pad");
+    if (sides.size() == 4) return {{{sides[0], sides[2]}, {sides[1], sides[3]}}};
+    if (sides.size() == 1 || sides.size() == 2) return {{{sides[0], sides[0]}, {sides.back(), sides.back()}}};
+    settings.reject("pad", QObject::tr("same, valid, full, same-lower, N, or TOP,LEFT,BOTTOM,RIGHT"));
+}
+
 Images Images::of(const Shape& shape) {
     if (shape.size() > 4) fail(QObject::tr("The input is %1, but must be H×W, C×H×W or N×C×H×W."), shape);
     const Shape full = withRank(shape, 4);
@@ -57,18 +74,30 @@ Images Images::of(const Shape& shape) {
 }
 
 Setting paddingSetting(const QString& fallback) {
-    return {"pad",
-            Setting::Kind::Padding,
-            fallback,
-            QObject::tr("Padding"),
-            QObject::tr("same keeps the size at stride 1, valid adds none, full takes every overlap; or N, "
-                        "or TOP,LEFT,BOTTOM,RIGHT."),
-            {"same", "valid", "full"},
-            0};
+    return {
+        "pad",
+        Setting::Kind::Padding,
+        fallback,
+        QObject::tr("Padding"),
+        QObject::tr("same keeps the size at stride 1, valid adds none, full takes every overlap; or N, "
+                    "or TOP,LEFT,BOTTOM,RIGHT. An odd pixel goes last with same, and first with same-lower."),
+        {"same", "valid", "full", "same-lower"},
+        0};
+}
+
+Setting borderSetting() {
+    return {"border",
+            Setting::Kind::Choice,
+            "zero",
+            QObject::tr("Border"),
+            QObject::tr("What the padding holds."),
+            {"zero", "replicate", "reflect", "symmetric", "wrap"}};
 }
 
 Sliding Sliding::of(const Images& input, const Window& window, const Settings& settings) {
-    const auto [down, across] = padsOf(input, window, settings);
+    const auto [down, across] =
+        padsOf(settings, needsOf(input.height, window.taps.y, window.stride.y, window.dilation.y),
+               needsOf(input.width, window.taps.x, window.stride.x, window.dilation.x));
     const Sliding sliding{
         axisOf(input.height, window.taps.y, window.stride.y, window.dilation.y, down, window.ceil),
         axisOf(input.width, window.taps.x, window.stride.x, window.dilation.x, across, window.ceil),

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <set>
+
 #include "engine/ops/settings.h"
 #include "kernels/problem.h"
 
@@ -18,6 +21,28 @@ struct Images {
 /// Throws if a size is beyond what the kernels index with an int.
 int checkedSize(int64_t size);
 
+/// Counts a negative axis from the end. Throws if there is no such axis.
+int checkedAxis(int64_t axis, size_t rank);
+/// The axes that the `axis` setting names, or all of them.
+std::set<int> axesOf(const Settings& settings, size_t rank);
+
+/// N×K×H×W with the axes that `input` has, and more only where it needs them.
+Shape withInputsAxes(Shape shape, const Shape& input);
+
+struct Pad {
+    int64_t before, after;
+};
+
+/// What the named paddings come to along one axis.
+struct PadNeeds {
+    int64_t span;
+    /// In all, for `same`.
+    int64_t total;
+};
+
+/// The step's `pad` setting, down and across.
+std::array<Pad, 2> padsOf(const Settings& settings, PadNeeds down, PadNeeds across);
+
 struct Window {
     Settings::Pair taps, stride, dilation{1, 1};
     /// Count a last window that overhangs the padding, if it starts before the padding does.
@@ -34,6 +59,7 @@ struct Sliding {
 };
 
 Setting paddingSetting(const QString& fallback);
+Setting borderSetting();
 
 struct BroadcastResult {
     Shape shape;

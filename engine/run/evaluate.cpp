@@ -18,8 +18,14 @@ Tensor constantOn(Device& device, const Node& node, Cache& cache) {
 void checkFitsHost(const Plan& plan, const Cache& cache) {
     const Backend cpu = openBackend("cpu", 0);
     const int64_t room = hostDevice().freeBytes() + cache.bytesOn(hostDevice());
-    for (const int result : plan.results)
-        checkMemory(plan, result, schedule(plan, result, cpu), hostDevice(), room);
+    // A step that a later one reads needs no more than that one does.
+    std::vector<bool> isRead(plan.nodes.size());
+    for (const Node& node : plan.nodes) {
+        for (const int input : node.inputs) isRead[input] = true;
+    }
+    for (const int result : plan.results) {
+        if (!isRead[result]) checkMemory(plan, result, schedule(plan, result, cpu), hostDevice(), room);
+    }
 }
 
 Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress) {
@@ -43,6 +49,7 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
     }
     if (stages.empty()) return {constantOn(device, plan.nodes[target], cache)};
 
+    const std::vector<size_t> lastReader = lastReaders(plan, stages);
     for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
         std::vector<Tensor> inputs;
         for (const int input : stage->inputs) {
@@ -63,7 +70,7 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
                    backend.name + toText(stage->node));
         for (size_t index = 0; index < inputs.size(); ++index) {
             const int input = stage->inputs[index];
-            if (isReadBy(input, {stage + 1, stages.end()})) {
+            if (std::cmp_greater(lastReader[input], stage - stages.begin())) {
                 values[input] = inputs[index];
             } else {
                 values.erase(input);

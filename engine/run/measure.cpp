@@ -27,6 +27,21 @@ Samples sample(double seconds, const Progress& progress, const std::function<dou
     return Samples::of(times);
 }
 
+/// The stages run in order, so that each finds the caches as it would in the whole job.
+std::map<int, double> timeEachStep(const std::vector<Stage>& stages, const std::vector<BoundStage>& bound,
+                                   double seconds, Progress& progress) {
+    std::vector<std::vector<double>> times(bound.size());
+    sample(seconds, progress, [&] {
+        for (size_t at = 0; at < bound.size(); ++at)
+            times[at].push_back(bound[at].output().device().time([&] { bound[at].run(progress); }));
+        return 0.0;
+    });
+    std::map<int, double> bySteps;
+    for (size_t at = 0; at < bound.size(); ++at)
+        bySteps[stages[at].firstStep] += Samples::of(times[at]).median;
+    return bySteps;
+}
+
 } // namespace
 
 Samples Samples::of(std::vector<double> seconds) {
@@ -42,7 +57,7 @@ Samples Samples::of(std::vector<double> seconds) {
 }
 
 Measurement measure(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress,
-                    double seconds) {
+                    double seconds, bool eachStep) {
     Device& device = *backend.device;
     const std::vector<Stage> stages = schedule(plan, target, backend);
     if (failureOf([&] { checkMemory(plan, target, stages, device, device.freeBytes(), true); }))
@@ -90,6 +105,7 @@ Measurement measure(const Plan& plan, int target, const Backend& backend, Cache&
             for (const BoundStage& stage : bound) stage.run(progress);
         });
     });
+    if (eachStep) result.stepSeconds = timeEachStep(stages, bound, seconds, progress);
     if (&device == &hostDevice()) return result;
     result.upload = sample(seconds / 4, progress, [&] {
         return wallTime([&] {

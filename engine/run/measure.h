@@ -31,6 +31,8 @@ struct Measurement {
     /// With allocation, the loading of kernels and any search for an algorithm.
     double firstRunSeconds = 0;
     double flops = 0;
+    /// If asked for: the median of each stage, by the first of the steps that it computes.
+    std::map<int, double> stepSeconds;
 
     double totalSeconds() const { return upload.median + compute.median + download.median; }
 };
@@ -38,6 +40,6 @@ struct Measurement {
 /// Runs the stages afresh, checks each against the reference, and only then times them, for about `seconds`.
 /// `cache` gives the inputs only. Throws Cancelled if it is stopped.
 Measurement measure(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress,
-                    double seconds);
+                    double seconds, bool eachStep = false);
 
 } // namespace convscope

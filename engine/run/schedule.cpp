@@ -1,31 +1,34 @@
 #include "engine/run/schedule.h"
 
-#include <map>
+#include <set>
 
 #include "engine/core/error.h"
 
 namespace convscope {
 namespace {
 
-Epilogue* epilogueOf(Problem& problem) {
-    if (auto* conv = std::get_if<ConvProblem>(&problem)) return &conv->epilogue;
-    if (auto* matmul = std::get_if<MatmulProblem>(&problem)) return &matmul->epilogue;
+Activation* activationOf(Problem& problem) {
+    if (auto* conv = std::get_if<ConvProblem>(&problem)) return &conv->epilogue.activation;
+    if (auto* matmul = std::get_if<MatmulProblem>(&problem)) return &matmul->epilogue.activation;
+    if (auto* binary = std::get_if<BinaryProblem>(&problem)) return &binary->activation;
     return nullptr;
 }
 
-/// The stage that computes `product` and the activation `node` together, if its back end can.
-std::optional<Stage> fused(const Stage& product, int node, const Problem& next, const Backend& backend) {
+/// The stage that computes `first` and the function `node` together, if its back end can.
+std::optional<Stage> fused(const Stage& first, int node, const Problem& next, const Backend& backend) {
     const auto* unary = std::get_if<UnaryProblem>(&next);
-    Stage both = product;
-    Epilogue* epilogue = epilogueOf(both.problem);
-    if (!backend.fuses || unary == nullptr || unary->activation.function > lastFusable ||
-        epilogue == nullptr || epilogue->activation.function != Function::Identity) {
-        return std::nullopt;
-    }
-    epilogue->activation = unary->activation;
+    if (!backend.fuses || unary == nullptr || unary->activation.function > lastFusable) return std::nullopt;
+    Stage both = first;
     both.node = node;
+    if (onlyMoves(next)) return both; // a new shape for the same values
+    Activation* activation = activationOf(both.problem);
+    // A borrowed kernel must not take over a step that the back end has a kernel for.
+    const bool takesOver =
+        first.kernel->backend != backend.name && backend.choose(next).backend == backend.name;
+    if (activation == nullptr || activation->function != Function::Identity || takesOver) return std::nullopt;
+    *activation = unary->activation;
     both.kernel = &backend.choose(both.problem);
-    return both.kernel->backend == product.kernel->backend ? std::optional(both) : std::nullopt;
+    return both.kernel->backend == first.kernel->backend ? std::optional(both) : std::nullopt;
 }
 
 } // namespace
@@ -42,51 +45,51 @@ std::vector<Stage> schedule(const Plan& plan, int target, const Backend& backend
     }
 
     std::vector<Stage> stages;
+    std::vector<int> makers(plan.nodes.size(), -1);
     for (auto index = needed.rbegin(); index != needed.rend(); ++index) {
         const Node& node = plan.nodes[*index];
-        const int input = node.inputs[0];
-        const auto before = std::find_if(stages.begin(), stages.end(),
-                                         [&](const Stage& stage) { return stage.node == input; });
-        const std::optional<Stage> both = before != stages.end() && readers[input] == 1
-                                              ? fused(*before, *index, node.problem, backend)
+        const int before = makers[node.inputs[0]];
+        const std::optional<Stage> both = before >= 0 && readers[node.inputs[0]] == 1
+                                              ? fused(stages[before], *index, node.problem, backend)
                                               : std::nullopt;
+        makers[*index] = both ? before : static_cast<int>(stages.size());
         if (both) {
-            *before = *both;
+            stages[before] = *both;
         } else {
-            stages.push_back({*index, node.problem, node.inputs, &backend.choose(node.problem)});
+            stages.push_back({*index, node.problem, node.inputs, &backend.choose(node.problem), node.step});
         }
     }
     return stages;
 }
 
-bool isReadBy(int node, std::span<const Stage> stages) {
-    return std::any_of(stages.begin(), stages.end(), [node](const Stage& stage) {
-        return std::find(stage.inputs.begin(), stage.inputs.end(), node) != stage.inputs.end();
-    });
+std::vector<size_t> lastReaders(const Plan& plan, const std::vector<Stage>& stages) {
+    std::vector<size_t> last(plan.nodes.size(), stages.size());
+    for (size_t at = 0; at < stages.size(); ++at) {
+        for (const int input : stages[at].inputs) last[input] = at;
+    }
+    return last;
 }
 
 void checkMemory(const Plan& plan, int target, const std::vector<Stage>& stages, const Device& device,
                  int64_t freeBytes, bool keepAll) {
-    std::map<int, double> live;
+    std::set<int> live;
+    double total = 0;
     const auto take = [&](int node) {
-        live[node] = plan.bytesOf(node);
-        double total = 0;
-        for (const auto& entry : live) total += entry.second;
+        if (live.insert(node).second) total += plan.bytesOf(node);
         if (total <= static_cast<double>(freeBytes)) return;
-        const int largest = std::max_element(live.begin(), live.end(), [](auto a, auto b) {
-                                return a.second < b.second;
-                            })->first;
+        const int largest = *std::ranges::max_element(live, {}, [&](int each) { return plan.bytesOf(each); });
         fail(QObject::tr("%1: its %2 tensor takes %3 and the job needs %4 at once, but only %5 of memory is "
                          "free on the %6. "
                          "Use a smaller input (resize=), fewer filters or a stride."),
-             plan.titles[plan.nodes[largest].step], plan.nodes[largest].shape, bytesText(live[largest]),
-             bytesText(total), bytesText(freeBytes), device.name());
+             plan.titles[plan.nodes[largest].step], plan.nodes[largest].shape,
+             bytesText(plan.bytesOf(largest)), bytesText(total), bytesText(freeBytes), device.name());
     };
-    for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
-        for (const int input : stage->inputs) take(input);
-        take(stage->node);
-        for (const int input : stage->inputs) {
-            if (!keepAll && !isReadBy(input, {stage + 1, stages.end()})) live.erase(input);
+    const std::vector<size_t> lastReader = lastReaders(plan, stages);
+    for (size_t at = 0; at < stages.size(); ++at) {
+        for (const int input : stages[at].inputs) take(input);
+        take(stages[at].node);
+        for (const int input : stages[at].inputs) {
+            if (!keepAll && lastReader[input] == at && live.erase(input) > 0) total -= plan.bytesOf(input);
         }
     }
     take(target);

@@ -5,19 +5,22 @@
 
 namespace convscope {
 
-/// One kernel's share of a plan: a node, or a product with the activation after it.
+/// One kernel's share of a plan: a node, or a product or sum with the activation after it.
 struct Stage {
     int node;
     Problem problem;
     std::vector<int> inputs;
     const Kernel* kernel;
+    /// Earlier than the node's, if steps were fused.
+    int firstStep = 0;
 };
 
 /// The stages that yield the node `target`, in order, from the constants and the nodes that are `atHand`.
 std::vector<Stage> schedule(const Plan& plan, int target, const Backend& backend,
                             const std::function<bool(int)>& atHand = {});
 
-bool isReadBy(int node, std::span<const Stage> stages);
+/// For each node, the last of the stages to read it, or their count if none does.
+std::vector<size_t> lastReaders(const Plan& plan, const std::vector<Stage>& stages);
 
 /// Throws an Error that names the step and its shape unless the stages fit in `freeBytes` of `device`'s
 /// memory. A tensor is let go after its last use, unless `keepAll`.

@@ -3,7 +3,7 @@
 namespace convscope::cpu {
 namespace {
 
-constexpr int64_t valuesPerTask = 1 << 16;
+constexpr int64_t valuesPerTask = 1 << 15;
 
 template <class T>
 struct Unary {
@@ -23,6 +23,9 @@ template <class T>
 struct Binary {
     BinaryProblem problem;
     Simd<T> loops = simd<T>();
+    Finisher<T> finish{{.activation = problem.activation}, 0};
+    /// Short enough for the activation to find its values in the nearest cache.
+    static constexpr int64_t longestRun = 2048;
 
     int64_t tasks() const { return ceilDiv(problem.outputs(), valuesPerTask); }
     int64_t scratchCount() const { return 0; }
@@ -31,11 +34,14 @@ struct Binary {
         const int last = shape.rank - 1;
         const int64_t end = std::min((task.index + 1) * valuesPerTask, problem.outputs());
         for (int64_t index = task.index * valuesPerTask; index < end;) {
-            const int64_t count = std::min(shape.sizes[last] - index % shape.sizes[last], end - index);
+            const int64_t count =
+                std::min({shape.sizes[last] - index % shape.sizes[last], end - index, longestRun});
             const Broadcast::Offsets at = shape.offsets(index);
             loops.combine(problem.op, operands.in<T>(0) + at.left, shape.leftStrides[last],
                           operands.in<T>(1) + at.right, shape.rightStrides[last], operands.out<T>() + index,
                           count);
+            if (problem.activation.function != Function::Identity)
+                finish({operands.out<T>() + index, 0, 1, count, 0, index}, operands.out<T>(), 0, nullptr);
             index += count;
         }
     }

@@ -46,24 +46,30 @@ struct Pool {
         T* const taken = padded + paddedWidth;
         T* const widths = taken + pool.x.output;
         for (int x = 0; x < pool.x.output; ++x)
-            widths[x] = T(reference::Extent(pool.x, x).end - reference::Extent(pool.x, x).begin);
+            widths[x] = T(reference::Extent(pool.x, x, pool.countedX).count());
         std::fill_n(padded, paddedWidth, neutral<T>(pool.reduction));
 
         for (int64_t row = rows.begin(task.index); row < rows.begin(task.index + 1); ++row) {
             const T* map = operands.in<T>(0) + row / pool.y.output * pool.y.input * pool.x.input;
-            const reference::Extent down(pool.y, static_cast<int>(row % pool.y.output));
-            loops.gather(map + int64_t{down.begin} * pool.x.input, 1, padded + pool.x.padBefore,
-                         pool.x.input);
-            for (int64_t y = down.begin + 1; y < down.end; ++y)
-                fold(pool.reduction, map + y * pool.x.input, padded + pool.x.padBefore, pool.x.input);
+            const auto outputY = static_cast<int>(row % pool.y.output);
+            const reference::Extent down(pool.y, outputY);
+            T* const inside = padded + pool.x.padBefore;
+            if (down.count() == 0) { // a dilated window can straddle the whole input
+                std::fill_n(inside, pool.x.input, neutral<T>(pool.reduction));
+            } else {
+                loops.gather(map + int64_t{down.begin} * pool.x.input, 1, inside, pool.x.input);
+            }
+            for (int64_t y = down.begin + down.step; y < down.end; y += down.step)
+                fold(pool.reduction, map + y * pool.x.input, inside, pool.x.input);
 
             T* const target = operands.out<T>() + row * pool.x.output;
             for (int tap = 0; tap < pool.x.taps; ++tap) {
-                loops.gather(padded + tap, pool.x.stride, tap == 0 ? target : taken, pool.x.output);
+                loops.gather(padded + tap * pool.x.dilation, pool.x.stride, tap == 0 ? target : taken,
+                             pool.x.output);
                 if (tap > 0) fold(pool.reduction, taken, target, pool.x.output);
             }
             if (pool.reduction != Reduction::Mean) continue;
-            const auto height = T(down.end - down.begin);
+            const auto height = T(reference::Extent(pool.y, outputY, pool.countedY).count());
             loops.combine(Operator::Mul, widths, 1, &height, 0, taken, pool.x.output);
             loops.combine(Operator::Div, target, 1, taken, 1, target, pool.x.output);
         }

@@ -64,6 +64,7 @@ struct Math {
         return select(saturated, hn::CopySign(of(1), x), ratio);
     }
 
+    static HWY_INLINE V erf(V x) { return narrow ? fittedErf<Math>(x) : eachLane(Exact::erf, x); }
     static HWY_INLINE V erfc(V x) { return narrow ? fittedErfc<Math>(x) : eachLane(Exact::erfc, x); }
     static HWY_INLINE V mulAdd(V a, V b, V c) { return hn::MulAdd(a, b, c); }
     static HWY_INLINE V reciprocal(V x) { return of(1) / x; }

@@ -38,6 +38,15 @@ Launch naive(Queue& queue, const PoolProblem& pool, DType type) {
 Launch naive(Queue& queue, const ReduceProblem& reduce, DType type) {
     return naiveLaunch(queue, "reduce", reduce, type);
 }
+Launch naive(Queue& queue, const CopyProblem& copy, DType type) {
+    return naiveLaunch(queue, "copy", copy, type);
+}
+Launch naive(Queue& queue, const JoinProblem& join, DType type) {
+    return naiveLaunch(queue, "join", join, type);
+}
+Launch naive(Queue& queue, const ResampleProblem& resample, DType type) {
+    return naiveLaunch(queue, "resample", resample, type);
+}
 
 bool suitsDirectConv(const ConvProblem& conv) {
     return directConvCycles(conv, DType::F32, largeGpu) < implicitConvCycles(conv, DType::F32, largeGpu);
@@ -51,6 +60,14 @@ Launch unary(Queue& queue, const UnaryProblem& unary, DType type) {
 
 Launch binary(Queue& queue, const BinaryProblem& binary, DType type) {
     return elementwise(queue, "binary", binary, type);
+}
+
+Launch copy(Queue& queue, const CopyProblem& copy, DType type) {
+    return elementwise(queue, "copy", copy, type);
+}
+
+Launch join(Queue& queue, const JoinProblem& join, DType type) {
+    return elementwise(queue, "join", join, type);
 }
 
 bool suitsBlockReduce(const ReduceProblem& reduce) {
@@ -72,10 +89,6 @@ Launch summary(Queue& queue, const SummaryProblem& summary, DType type) {
 Launch pad(Queue& queue, const ConvProblem& conv, DType type) {
     const PadProblem problem{conv};
     return launchOf(queue, "passes", "pad", type, threadEach(problem.outputs(), 1), problem, "pad");
-}
-
-Launch spread(Queue& queue, const Broadcast& shape, DType type) {
-    return elementwise(queue, "spread", BinaryProblem{.shape = shape}, type);
 }
 
 Launch im2col(Queue& queue, const ConvProblem& conv, int64_t firstColumn, int64_t columns, DType type) {

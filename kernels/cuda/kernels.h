@@ -32,6 +32,9 @@ Launch naive(Queue& queue, const UnaryProblem& unary, DType type);
 Launch naive(Queue& queue, const BinaryProblem& binary, DType type);
 Launch naive(Queue& queue, const PoolProblem& pool, DType type);
 Launch naive(Queue& queue, const ReduceProblem& reduce, DType type);
+Launch naive(Queue& queue, const CopyProblem& copy, DType type);
+Launch naive(Queue& queue, const JoinProblem& join, DType type);
+Launch naive(Queue& queue, const ResampleProblem& resample, DType type);
 
 /// Weights in registers. For one small filter on each channel.
 Launch slidingConv(Queue& queue, const ConvProblem& conv, DType type);
@@ -51,6 +54,8 @@ Launch implicitConv(Queue& queue, const ConvProblem& conv, DType type);
 Launch matmul(Queue& queue, const MatmulProblem& matmul, DType type);
 Launch unary(Queue& queue, const UnaryProblem& unary, DType type);
 Launch binary(Queue& queue, const BinaryProblem& binary, DType type);
+Launch copy(Queue& queue, const CopyProblem& copy, DType type);
+Launch join(Queue& queue, const JoinProblem& join, DType type);
 Launch blockReduce(Queue& queue, const ReduceProblem& reduce, DType type);
 bool suitsBlockReduce(const ReduceProblem& reduce);
 Launch summary(Queue& queue, const SummaryProblem& summary, DType type);
@@ -62,8 +67,6 @@ Launch pad(Queue& queue, const ConvProblem& conv, DType type);
 /// A matmul of single matrices in split precision, around `multiply`, which takes the product of the f16
 /// parts.
 Launch splitMatmul(Queue& queue, const SplitPlan& plan, const Launch& multiply);
-/// Writes its one input as `shape` broadcasts a right-hand operand.
-Launch spread(Queue& queue, const Broadcast& shape, DType type);
 /// Writes `columns` columns of the im2col matrix of the image that the operands start at.
 Launch im2col(Queue& queue, const ConvProblem& conv, int64_t firstColumn, int64_t columns, DType type);
 

@@ -18,5 +18,8 @@ CONVSCOPE_KERNELS(unary, (plainThreads), UnaryProblem, naive)
 CONVSCOPE_KERNELS(binary, (plainThreads), BinaryProblem, naive)
 CONVSCOPE_KERNELS(pool, (plainThreads), PoolProblem, naive)
 CONVSCOPE_KERNELS(reduce, (plainThreads), ReduceProblem, naive)
+CONVSCOPE_KERNELS(copy, (plainThreads), CopyProblem, naive)
+CONVSCOPE_KERNELS(join, (plainThreads), JoinProblem, naive)
+CONVSCOPE_KERNELS(resample, (plainThreads), ResampleProblem, naive)
 
 } // namespace convscope::cuda

@@ -57,14 +57,19 @@ __device__ __forceinline__ void binary(const BinaryProblem& problem, const Opera
         const Broadcast::Offsets at = problem.shape.offsets(index);
         return Pair{operands.in<T>(0)[at.left], operands.in<T>(1)[at.right]};
     };
-    mapValues(problem.outputs(), operands.out<T>(), block, load,
-              [&](Pair pair) { return scalar::combine<scalar::Math<T>>(problem.op, pair.left, pair.right); });
+    const Activation& activation = problem.activation;
+    mapValues(problem.outputs(), operands.out<T>(), block, load, [&](Pair pair) {
+        const Pack<T, 1> value{scalar::combine<scalar::Math<T>>(problem.op, pair.left, pair.right)};
+        return activated<lastFusable>(value, activation.function, T(activation.first), T(activation.second))
+            .at[0];
+    });
 }
 
-template <class T>
-__device__ __forceinline__ void spread(const BinaryProblem& problem, const Operands& operands,
-                                       int64_t block) {
-    const auto load = [&](int64_t index) { return operands.in<T>(0)[problem.shape.offsets(index).right]; };
+template <class T, class Problem>
+__device__ __forceinline__ void move(const Problem& problem, const Operands& operands, int64_t block) {
+    const auto load = [&](int64_t index) {
+        return reference::outputAt<T, T>(problem, operands, index).value;
+    };
     mapValues(problem.outputs(), operands.out<T>(), block, load, [](T value) { return value; });
 }
 
@@ -125,7 +130,8 @@ __device__ __forceinline__ void im2col(const Im2colProblem& problem, const Opera
 
 CONVSCOPE_KERNELS(unary, (plainThreads), UnaryProblem, unary)
 CONVSCOPE_KERNELS(binary, (plainThreads), BinaryProblem, binary)
-CONVSCOPE_KERNELS(spread, (plainThreads), BinaryProblem, spread)
+CONVSCOPE_KERNELS(copy, (plainThreads), CopyProblem, move)
+CONVSCOPE_KERNELS(join, (plainThreads), JoinProblem, move)
 CONVSCOPE_KERNELS(reduce, (reduceThreads), ReduceProblem, reduce)
 CONVSCOPE_KERNELS(summary, (plainThreads), SummaryProblem, summary)
 CONVSCOPE_KERNELS(pad, (plainThreads), PadProblem, pad)

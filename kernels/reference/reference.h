@@ -95,7 +95,31 @@ CONVSCOPE_SHARED Output<Real> outputAt(const BinaryProblem& binary, const Operan
     const Broadcast::Offsets at = binary.shape.offsets(index);
     const Real value = scalar::combine<scalar::Math<Real>, Real>(binary.op, operands.in<T>(0)[at.left],
                                                                  operands.in<T>(1)[at.right]);
-    return {value, std::fabs(value)};
+    return activated<lastFusable, Real>(binary.activation, {value, std::fabs(value)});
+}
+
+template <class Real, class T>
+CONVSCOPE_SHARED Output<Real> outputAt(const CopyProblem& copy, const Operands& operands, int64_t index) {
+    return {operands.in<T>(0)[copy.sourceOf(index)], 0};
+}
+
+template <class Real, class T>
+CONVSCOPE_SHARED Output<Real> outputAt(const JoinProblem& join, const Operands& operands, int64_t index) {
+    const JoinProblem::Origin origin = join.sourceOf(index);
+    return {(origin.input == 0 ? operands.in<T>(0) : operands.in<T>(1))[origin.index], 0};
+}
+
+template <class Real, class T>
+CONVSCOPE_SHARED Output<Real> outputAt(const ResampleProblem& resample, const Operands& operands,
+                                       int64_t index) {
+    const int64_t row = index / resample.inner;
+    const T* first =
+        operands.in<T>(0) + row / resample.places * resample.length * resample.inner + index % resample.inner;
+    const T* tap = operands.in<T>(1) + row % resample.places * resample.taps * 2;
+    Output<Real> sum{-0.0, 0}; // adding to −0 changes nothing
+    for (int count = 0; count < resample.taps; ++count, tap += 2)
+        sum.add(Real(tap[0] < 0 ? T(resample.outside) : first[int64_t(tap[0]) * resample.inner]) * tap[1]);
+    return sum;
 }
 
 /// A running sum, mean or maximum.
@@ -117,29 +141,36 @@ struct Reducer {
     }
 };
 
-/// The positions of a pooling window that lie inside the input.
+/// The positions of a pooling window that lie inside the input and its `margins`, a dilation apart.
 struct Extent {
-    int begin, end;
+    int begin, end, step;
 
-    CONVSCOPE_SHARED Extent(const Axis& axis, int output)
-        : begin(axis.position(output, 0)), end(axis.position(output, axis.taps)) {
-        if (begin < 0) begin = 0;
-        if (end > axis.input) end = axis.input;
+    CONVSCOPE_SHARED Extent(const Axis& axis, int output, PoolProblem::Margins margins = {})
+        : begin(axis.position(output, 0)),
+          end(axis.position(output, axis.taps - 1) + 1),
+          step(axis.dilation) {
+        if (begin < -margins.before) begin += roundUp(-margins.before - begin, step);
+        if (end > axis.input + margins.after) end = axis.input + margins.after;
     }
+    CONVSCOPE_SHARED int count() const { return end > begin ? ceilDiv(end - begin, step) : 0; }
 };
 
 template <class Real, class T>
 CONVSCOPE_SHARED Output<Real> outputAt(const PoolProblem& pool, const Operands& operands, int64_t index) {
-    const Extent columns(pool.x, static_cast<int>(index % pool.x.output));
-    const Extent rows(pool.y, static_cast<int>(index / pool.x.output % pool.y.output));
+    const auto x = static_cast<int>(index % pool.x.output);
+    const auto y = static_cast<int>(index / pool.x.output % pool.y.output);
+    const Extent columns(pool.x, x);
+    const Extent rows(pool.y, y);
     const T* map = operands.in<T>(0) + index / pool.x.output / pool.y.output * pool.y.input * pool.x.input;
 
     Reducer<Real> reducer{pool.reduction};
-    for (int64_t row = rows.begin; row < rows.end; ++row) {
-        for (int column = columns.begin; column < columns.end; ++column)
+    for (int64_t row = rows.begin; row < rows.end; row += rows.step) {
+        for (int column = columns.begin; column < columns.end; column += columns.step)
             reducer.add(map[row * pool.x.input + column]);
     }
-    return reducer.result(int64_t{rows.end - rows.begin} * (columns.end - columns.begin));
+    if (pool.reduction == Reduction::Max) return reducer.total;
+    return reducer.result(int64_t{Extent(pool.y, y, pool.countedY).count()} *
+                          Extent(pool.x, x, pool.countedX).count());
 }
 
 template <class Real, class T>

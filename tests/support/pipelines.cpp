@@ -131,17 +131,21 @@ QString RandomSteps::binary() {
         left.push_back(oneOf({size, size, 1}));
         right.push_back(oneOf({size, size, 1}));
     }
-    const QString steps = normal(left) + u' ';
-    const auto name = oneOf<QString>({"add", "sub", "mul", "div", "rem", "hypot"});
-    return steps + name + " with=" + normal(right);
+    QString steps = normal(left) + u' ';
+    const auto name =
+        oneOf<QString>({"add", "sub", "mul", "div", "rem", "hypot", "prelu", "power", "maximum", "minimum"});
+    steps += name + " with=" + normal(right);
+    return steps + u' ' + activation();
 }
 
 QString RandomSteps::pool() {
     const Shape size{between(1, 5), between(1, 5)};
     QString steps = normal({between(1, 2), between(1, 3), between(5, 30), between(5, 70)});
-    steps += oneOf<QString>({" maxpool", " avgpool"}) + " size=" + toText(size);
+    steps += oneOf<QString>({" maxpool", " avgpool", " avgpool zeros=true"}) + " size=" + toText(size);
+    if (size[0] < 4 && size[1] < 4) steps += " dilation=" + toText(Shape{between(1, 2), between(1, 2)});
     steps += " stride=" + toText(Shape{between(1, 4), between(1, 4)});
-    steps += " pad=" + oneOf<QString>({"0", "same", "full", toText(Shape{size[0] / 2, size[1] / 2})});
+    steps += " pad=" +
+             oneOf<QString>({"0", "same", "same-lower", "full", toText(Shape{size[0] / 2, size[1] / 2})});
     return steps + oneOf<QString>({"", " ceil=true"});
 }
 
@@ -149,8 +153,41 @@ QString RandomSteps::reduce() {
     Shape shape{between(1, 5), between(1, 9), between(1, 9)};
     shape[between(0, 2)] = between(1, 2500);
     const QString steps = normal(shape) + u' ';
-    const auto name = oneOf<QString>({"sum", "mean", "softmax"});
-    return steps + name + " axis=" + toText(between(0, 2));
+    const auto name = oneOf<QString>({"sum", "mean", "max", "softmax", "log-softmax"});
+    return steps + name + " axis=" + oneOf<QString>({"0", "1", "2", "1,2", "0,2"});
+}
+
+QString RandomSteps::layer() {
+    const Shape shape{between(1, 2), 2 * between(1, 3), between(3, 40), between(3, oneOf({9, 150}))};
+    const auto pairOf = [&](int least, int most) {
+        return toText(Shape{between(least, most), between(least, most)});
+    };
+    const QString input = normal(shape) + " as=x ";
+    switch (between(0, 7)) {
+        case 0:
+            return input + "transpose order=" + oneOf<QString>({"0,2,3,1", "3,2,1,0", "1,0,2,3", "0,1,3,2"});
+        case 1:
+            return input +
+                   "slice index=" + oneOf<QString>({"...,::-1", ":,1,1:,::2", "-1,:,::-2,1:-1", "0,0,0,0"});
+        case 2: return input + "neg as=y concat with=x,y,x axis=" + toText(between(-4, 3)) + " flatten";
+        case 3: {
+            const QString steps = input + "pad value=2 by=" + pairOf(-1, 9);
+            return steps + " border=" + oneOf<QString>({"zero", "replicate", "reflect", "symmetric", "wrap"});
+        }
+        case 4: {
+            const QString steps = input + "resize size=" + pairOf(1, 70);
+            return steps + oneOf<QString>({"", " mode=nearest", " align=align-corners", " antialias=true"});
+        }
+        case 5:
+            return input + "batchnorm weight=normal " + oneOf<QString>({"", "mean=normal var=uniform "}) +
+                   "relu";
+        default: break;
+    }
+    const int stride = between(1, 3);
+    QString steps = input + "conv-transpose bias=normal stride=" + toText(stride);
+    steps += " weights=" + normal({shape[1], 2, oneOf({stride, 2 * stride, 3}), 2 * stride});
+    steps += " extra=" + pairOf(0, 1);
+    return steps + oneOf<QString>({"", " pad=1", " pad=same", " groups=2", " dilation=2"});
 }
 
 } // namespace convscope::test

@@ -41,6 +41,8 @@ public:
     QString binary();
     QString pool();
     QString reduce();
+    /// The other layers of networks: rearranging, resampling, normalising, and transposed convolution.
+    QString layer();
 
     int between(int least, int most) { return least + static_cast<int>(random_() % (most - least + 1)); }
     template <class T>

@@ -13,7 +13,7 @@ namespace {
 QString sizeFormula(const Step& step, const Node& node) {
     const auto* conv = std::get_if<ConvProblem>(&node.problem);
     const auto* pool = std::get_if<PoolProblem>(&node.problem);
-    if (node.isConstant() || (conv == nullptr && pool == nullptr)) return {};
+    if (step.operation != "conv" && !step.operation.endsWith("pool")) return {};
     const Settings settings(findOperation(step.operation)->settings, step.settings);
     const Axis y = conv != nullptr ? conv->y : pool->y;
     const Axis x = conv != nullptr ? conv->x : pool->x;
