@@ -1,8 +1,8 @@
 find_package(hwy 1.0 REQUIRED)
 
 add_library(convscope_kernels STATIC
-    cpu/direct_conv.cpp cpu/elementwise.cpp cpu/matmul.cpp cpu/moves.cpp cpu/reductions.cpp cpu/simd.cpp
-    cpu/winograd_conv.cpp)
+    cpu/channels_last_conv.cpp cpu/depthwise_conv.cpp cpu/direct_conv.cpp cpu/elementwise.cpp cpu/matmul.cpp
+    cpu/moves.cpp cpu/paired_conv.cpp cpu/reductions.cpp cpu/simd.cpp)
 target_link_libraries(convscope_kernels PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # These instruction sets would add build time and no speed.
 set_source_files_properties(cpu/simd.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -156,6 +156,9 @@ private slots:
               "normal:shape=35x19 matmul with=normal:shape=19x79,seed=2",
               "normal:shape=1x1 matmul with=normal:shape=1x1,seed=2",
               "normal:shape=66000x1x2 matmul with=normal:shape=2x1,seed=2",
+              "normal:shape=1x133x5x9 conv weights=normal:shape=70x133x3x3,seed=2 relu",
+              "normal:shape=1x37x3x251 conv weights=normal:shape=17x37x3x3,seed=2",
+              "normal:shape=2x35x33x31 conv weights=normal:shape=35x1x5x5,seed=2 groups=35 stride=2 relu",
               "normal:shape=70000x3 conv weights=sobel-x relu maxpool size=2",
               "normal:shape=260x260x2x2 conv weights=sobel-y avgpool add with=1 sum axis=2"}) {
             run(steps);
@@ -199,6 +202,7 @@ private slots:
 
         if (!isOurs()) return splitCoversTheRangeOfF32();
         outlierStaysInItsWindow();
+        blurIsNeverNegative();
         run("uniform:shape=9x9 conv weights=w pad=valid",
             {{"w", Tensor::of({3, 3}, {1, 2, 3, 4, INFINITY, 6, 7, 8, 9})}});
     }
@@ -214,12 +218,22 @@ private:
             QVERIFY(std::abs(product->at(at) / expected[at] - 1) < 1e-5);
     }
 
+    /// Or a square root after it would show specks of NaN.
+    void blurIsNeverNegative() {
+        const std::optional<Tensor> blurred =
+            run("impulse:shape=3x41 conv weights=w",
+                {{"w", Tensor::of({2, 7}, {0, 0, 0.3, 0.7, 0.3, 0, 0, 0, 0.1, 0.9, 1.3, 0.9, 0.1, 0})}});
+        if (blurred) QVERIFY(std::ranges::min(blurred->toVector()) >= 0);
+    }
+
     void outlierStaysInItsWindow() {
         const Tensor clean = resultOf(experimentOf("normal:shape=20x70", {}, DType::F64));
         const std::pair<const char*, int> stepsAndReaches[] = {
             {"x conv weights=normal:shape=3x5 sigmoid", 2},
             {"x conv weights=random:filters=5,size=3,5 tanh", 2},
             {"x conv weights=random:filters=5", 1},
+            {"x conv weights=normal:shape=3x7", 3},
+            {"x conv weights=random:filters=4,size=3,21 relu", 10},
             {"x conv weights=box:size=3,5", 2}};
         for (const auto& [steps, reach] : stepsAndReaches) {
             const std::optional<Tensor> before = run(steps, {{"x", clean}});

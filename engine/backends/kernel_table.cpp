@@ -14,6 +14,31 @@ Kernel cpuRow(const QString& backend, const QString& name, Launch (*prepare)(con
         suits, covers);
 }
 
+/// Packs a job's weights now. They are constants, so every run can use the result.
+Launch withPackedWeights(const cpu::PackedLaunch& kernel, const Job& job) {
+    const Memory packed = job.device.allocate(kernel.bytes);
+    const Memory scratch =
+        kernel.pack.workspaceBytes > 0 ? job.device.allocate(kernel.pack.workspaceBytes) : nullptr;
+    Progress progress;
+    kernel.pack.run({{nullptr, job.operands.inputs[1]}, packed.get(), scratch.get()}, progress);
+    Launch launch = kernel.launch;
+    launch.run = [run = launch.run, packed](Operands operands, Progress& watched) {
+        operands.inputs[3] = packed.get();
+        run(operands, watched);
+    };
+    return launch;
+}
+
+Launch channelsLastConv(const ConvProblem& conv, const Job& job) {
+    return withPackedWeights(cpu::channelsLastConv(conv, job.type), job);
+}
+
+Launch pairedConv(const ConvProblem& conv, const Job& job) {
+    return cpu::fadesToZero(conv, job.type, job.operands.inputs[1])
+               ? cpu::directConv(conv, job.type)
+               : withPackedWeights(cpu::pairedConv(conv, job.type), job);
+}
+
 std::vector<Kernel> listKernels() {
     std::vector<Kernel> rows{
         cpuRow("cpu-naive", "conv", reference::naive<ConvProblem>),
@@ -26,7 +51,11 @@ std::vector<Kernel> listKernels() {
         cpuRow("cpu-naive", "join", reference::naive<JoinProblem>),
         cpuRow("cpu-naive", "resample", reference::naive<ResampleProblem>),
         separableConvKernel("cpu"),
-        cpuRow("cpu", "winograd-conv", cpu::winogradConv, cpu::suitsWinogradConv, cpu::coversWinogradConv),
+        cpuRow("cpu", "depthwise-conv", cpu::depthwiseConv, cpu::suitsDepthwiseConv,
+               cpu::coversDepthwiseConv),
+        kernelFor<ConvProblem>("cpu", "channels-last-conv", channelsLastConv, cpu::suitsChannelsLastConv,
+                               cpu::coversChannelsLastConv),
+        kernelFor<ConvProblem>("cpu", "paired-conv", pairedConv, cpu::suitsPairedConv, cpu::coversPairedConv),
         cpuRow("cpu", "direct-conv", cpu::directConv, cpu::suitsDirectConv),
         cpuRow("cpu", "packed-conv", cpu::packedConv),
         cpuRow("cpu", "matmul", cpu::matmul),

@@ -11,9 +11,8 @@ namespace convscope::cpu {
 template <class T>
 class ConvTiles {
 public:
-    struct Tile {
-        int64_t image;
-        int group, firstFilter, filters, top, left, rows, width;
+    struct Tile : Patch {
+        int group, firstFilter, filters;
     };
 
     static TapRuns runsOf(const Axis& axis) {
@@ -21,20 +20,20 @@ public:
     }
 
     /// The inner loop makes blocks of unitRows×unitWidth. If `packed`, the rows of a plane lie end to end.
-    ConvTiles(const ConvProblem& conv, int unitRows, int unitWidth, bool packed)
+    /// The planes take about `bytes`, and a row is cut only at multiples of `strip`.
+    ConvTiles(const ConvProblem& conv, int unitRows, int unitWidth, bool packed, int64_t bytes, int strip)
         : down(runsOf(conv.y)),
           across(runsOf(conv.x)),
           conv_(conv),
           unitRows_(unitRows),
           unitWidth_(packed ? 1 : unitWidth) {
         // As wide as leaves the tile several times taller than its halo: memory is fastest along rows.
-        const int64_t planeBudget = tileBytes / int64_t{sizeof(T)} / planeCount();
+        const int64_t planeBudget = bytes / int64_t{sizeof(T)} / planeCount();
         const int wantedRows = std::min(std::max(4 * down.halo(), unitRows), conv.y.output) + down.halo();
         const int64_t widest = planeBudget / wantedRows - across.halo();
         width_ = packed || widest >= conv.x.output ? roundUp(conv.x.output, unitWidth_)
-                                                   : evenPiece(conv.x.output, widest, 6 * line);
-        // An odd number of cache lines keeps rows and planes from competing for the same cache sets.
-        pitch = packed ? width_ + across.halo() : (ceilDiv(width_ + across.halo(), line) | 1) * line;
+                                                   : evenPiece(conv.x.output, widest, strip);
+        pitch = packed ? width_ + across.halo() : oddLines<T>(width_ + across.halo());
 
         // A small map is shared out by its filters instead, since each of its tiles would need all the
         // weights.
@@ -43,7 +42,7 @@ public:
             std::max<int64_t>(ceilDiv(int64_t{conv.y.output}, ceilDiv(wantedTasks(), maps)), 256 / width_);
         const int64_t rowsThatFit = std::max<int64_t>(planeBudget / pitch - down.halo(), down.halo());
         rows_ = evenPiece(conv.y.output, std::min(rowsThatFit, rowsToShare), unitRows);
-        planeStride = (ceilDiv((rows_ + down.halo()) * pitch, line) | 1) * line;
+        planeStride = oddLines<T>((rows_ + down.halo()) * pitch);
 
         const int64_t tiles = maps * ceilDiv(conv.y.output, rows_);
         partFilters_ = evenPiece(conv.groupFilters(),
@@ -53,25 +52,24 @@ public:
     }
 
     int64_t count() const { return count_; }
+    /// Of the largest tile.
+    int rows() const { return rows_; }
+    int width() const { return width_; }
+    int unitWidth() const { return unitWidth_; }
+    int copiedRows(const Patch& tile) const { return roundUp(tile.rows, unitRows_) + down.halo(); }
     /// The last vector of the last row may be read past its end.
     int64_t valuesInPlanes() const { return planeCount() * planeStride + line; }
 
     Tile operator[](int64_t index) const {
-        const auto next = [&index](int total, int size) {
-            return static_cast<int>(take(index, ceilDiv(total, size))) * size;
-        };
-        const int part = next(conv_.groupFilters(), partFilters_);
-        const int left = next(conv_.x.output, width_);
-        const int top = next(conv_.y.output, rows_);
-        const int group = next(conv_.groups, 1);
-        return {index,
+        const int part = takePiece(index, conv_.groupFilters(), partFilters_);
+        const int left = takePiece(index, conv_.x.output, width_);
+        const int top = takePiece(index, conv_.y.output, rows_);
+        const int group = takePiece(index, conv_.groups, 1);
+        return {{index, top, left, std::min(rows_, conv_.y.output - top),
+                 std::min(width_, conv_.x.output - left)},
                 group,
                 group * conv_.groupFilters() + part,
-                std::min(partFilters_, conv_.groupFilters() - part),
-                top,
-                left,
-                std::min(rows_, conv_.y.output - top),
-                std::min(width_, conv_.x.output - left)};
+                std::min(partFilters_, conv_.groupFilters() - part)};
     }
 
     /// Calls `visit(plane, channel, run down, run across)`.
@@ -87,9 +85,13 @@ public:
         }
     }
 
+    const T* mapsOf(const Tile& tile, const T* input) const {
+        return input + (tile.image * conv_.channels + tile.group * conv_.groupChannels()) * conv_.inputArea();
+    }
+
     void copy(const Tile& tile, const T* input, T* planes) const {
         // The loops run on to whole units. What they find there is unused, but stale denormals would be slow.
-        const int height = roundUp(tile.rows, unitRows_) + down.halo();
+        const int height = copiedRows(tile);
         const int width = roundUp(tile.width, unitWidth_) + across.halo();
         forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
             const T* map = mapsOf(tile, input) + channel * conv_.inputArea();
@@ -102,23 +104,11 @@ public:
     }
 
     Prefetcher::Region inputOf(const Tile& tile, const T* input) const {
-        const auto reach = [](const Axis& axis, int first, int count) {
-            const int begin = std::clamp(axis.position(first, 0), 0, axis.input - 1);
-            return std::pair(
-                begin, std::clamp(axis.position(first + count - 1, axis.taps - 1), begin, axis.input - 1) +
-                           1 - begin);
-        };
-        const auto [top, rows] = reach(conv_.y, tile.top, tile.rows);
-        const auto [left, columns] = reach(conv_.x, tile.left, tile.width);
-        constexpr int64_t bytes = sizeof(T);
+        Prefetcher::Region region = inputRegion(conv_, mapsOf(tile, input), conv_.groupChannels(), tile);
         // A wide stride or dilation skips most of that rectangle.
-        const bool dense = int64_t{rows} * columns * conv_.groupChannels() <= 2 * valuesInPlanes();
-        return {mapsOf(tile, input) + int64_t{top} * conv_.x.input + left,
-                columns * bytes,
-                rows,
-                conv_.x.input * bytes,
-                dense ? conv_.groupChannels() : 0,
-                conv_.inputArea() * bytes};
+        if (region.rowBytes * region.rows * region.planes > 2 * valuesInPlanes() * int64_t{sizeof(T)})
+            region.planes = 0;
+        return region;
     }
 
     TapRuns down;
@@ -127,14 +117,9 @@ public:
     int64_t planeStride = 0;
 
 private:
-    /// A quarter of a core's second-level cache, roughly: the next tile is on its way into it too.
-    static constexpr int64_t tileBytes = 256 << 10;
     static constexpr int line = 64 / sizeof(T);
 
     int64_t planeCount() const { return int64_t{conv_.groupChannels()} * down.count * across.count; }
-    const T* mapsOf(const Tile& tile, const T* input) const {
-        return input + (tile.image * conv_.channels + tile.group * conv_.groupChannels()) * conv_.inputArea();
-    }
 
     Simd<T> loops_ = simd<T>();
     ConvProblem conv_;

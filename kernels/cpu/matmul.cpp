@@ -82,7 +82,11 @@ public:
           finish_(source.problem.epilogue, source.problem.outputs()),
           inPlace_(Source::isMatrix && source.rows <= loops_.productRows),
           slabDepth_(evenPiece(source.depth, inPlace_ ? 16 : 192, 1)),
-          blockWidth_(evenPiece(source.columns, (inPlace_ ? 8192 : 1536) / sizeof(T), loops_.productWidth)) {
+          blockWidth_(
+              evenPiece(source.columns,
+                        inPlace_ ? std::min<int64_t>(8192 / sizeof(T), ceilDiv(source.columns, threadCount()))
+                                 : 1536 / sizeof(T),
+                        loops_.productWidth)) {
         // Blocks of columns can differ in width, so where they are few, each is shared out evenly by rows.
         const bool few = source.count * ceilDiv(source.columns, blockWidth_) < wantedTasks();
         const int64_t parts = roundUp(ceilDiv(int64_t{source.rows}, 1024), few ? threadCount() : 1);
@@ -138,6 +142,7 @@ public:
                                     (x < unpacked ? rowStarts_ : offsets_).data(),
                                     depth,
                                     {rowSums + x, blockWidth_},
+                                    {},
                                     k > 0},
                                    rows, std::min(loops_.productWidth, width - x));
                 }

@@ -3,10 +3,12 @@
 #include "kernels/cpu/simd.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <utility>
 
+#include "kernels/cpu/pair_points.h"
 #include "kernels/scalar_math.h"
 
 // clang-format off
@@ -43,7 +45,9 @@ constexpr int registers = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 16 : 32;
 #include "kernels/cpu/simd_math.inc"
 #include "kernels/cpu/simd_products.inc"
 #include "kernels/cpu/simd_rows.inc"
+#include "kernels/cpu/simd_channels.inc"
 #include "kernels/cpu/simd_winograd.inc"
+#include "kernels/cpu/simd_pairs.inc"
 // clang-format on
 
 template <class T>
@@ -56,12 +60,17 @@ Simd<T> table() {
             slideVectors * lanes<T>,
             product<T>,
             slide<T>,
+            depthwise<T>,
             finisher<T>,
             combineRow<T>,
             summarizeColumns<T>,
             gather<T>,
-            winogradIn<T>,
-            winogradOut<T>,
+            transpose<T>,
+            spreadFilters<T>,
+            spreadTiles<T>,
+            foldTiles<T>,
+            spreadPairs<T>,
+            joinPairs<T>,
             hwy::FlushStream};
 }
 

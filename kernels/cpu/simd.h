@@ -20,6 +20,21 @@ struct Sink {
     bool stream = false;
 };
 
+/// After so many terms, an inner loop adds `factor` times its sums so far to a tally.
+template <class T>
+struct Pause {
+    int after;
+    T factor;
+};
+
+/// A second result that an inner loop can make on its way, in rows of productWidth values.
+template <class T>
+struct Tally {
+    const Pause<T>* pauses = nullptr;
+    const Pause<T>* end = nullptr;
+    T* values = nullptr;
+};
+
 /// A block of sums of products: sums[row][i] = Σ over t of weights[row][t] × source[offsets[t] + i].
 /// A convolution's rows are filters and its offsets are taps; a matmul's offsets are rows of B.
 template <class T>
@@ -30,8 +45,12 @@ struct Product {
     const int64_t* offsets;
     int terms;
     Sink<T> sums;
+    Tally<T> tally = {};
     /// Add to the sums that are there.
     bool resume = false;
+    /// Memory that will be wanted soon, and how many bytes of it to ask for with each term, up to 128.
+    const void* ahead = weights;
+    int64_t aheadStep = 0;
 };
 
 /// One column of a filter, with taps in consecutive rows of the source.
@@ -52,7 +71,25 @@ struct Slide {
     const FilterColumn* columns;
     int columnCount;
     Sink<T> sums;
+    /// Its terms are columns.
+    Tally<T> tally = {};
 };
+
+/// A row of pixels of one vector of channels, each with its own filter:
+/// sums[pixel] = Σ over t of weights[t] × source[offsets[t] + pixel × sourceStep].
+template <class T>
+struct Depthwise {
+    const T* weights;
+    const T* source;
+    int64_t sourceStep;
+    const int64_t* offsets;
+    int taps;
+    /// Rounded up to a multiple of depthwisePixels.
+    int pixels;
+    T* sums;
+};
+/// Enough sums to keep the multipliers busy. Networks' maps are mostly multiples of it.
+constexpr int depthwisePixels = 7;
 
 /// target[i] = activation((source[i] + bias) × scale), for some rows.
 template <class T>
@@ -89,6 +126,7 @@ struct Simd {
     void (*product)(const Product<T>&, int rows, int width);
     /// Fills slideRows rows of slideWidth sums.
     void (*slide)(const Slide<T>&);
+    void (*depthwise)(const Depthwise<T>&);
     FinishFunction (*finisher)(Function);
     /// A step is 1, or 0 to repeat a value.
     void (*combine)(Operator, const T* left, int64_t leftStep, const T* right, int64_t rightStep, T* target,
@@ -97,13 +135,30 @@ struct Simd {
     void (*summarizeColumns)(const T* source, int64_t stride, int rows, int count, T* low, T* high, T* mean);
     /// target[i] = source[i × step].
     void (*gather)(const T* source, int step, T* target, int count);
-    /// Winograd's transform of `tiles` overlapping 4×4 tiles, two columns apart, into 16 rows `stride` apart.
-    /// It reads and writes up to whole vectors. Returns whether it met a value that is infinite or nearly so.
-    bool (*winogradIn)(const T* const* rows, int tiles, T* points, int64_t stride);
-    /// The way back, for productWidth tiles, into two rows of twice that length, end to end.
-    void (*winogradOut)(const T* points, int64_t stride, T* rows);
+    /// target[column][row] = source[row][column]. Zeros fill the rest of each target row's last vector.
+    void (*transpose)(const T* source, int64_t sourceStride, int rows, int columns, T* target,
+                      int64_t targetStride);
+    /// Winograd's transforms of pixels that are `depth` values long, a multiple of the lanes. Each of a
+    /// tile's or a filter's 16 points is such a pixel too, and they lie `stride` apart.
+    void (*spreadFilters)(const T* taps, int channels, int depth, T* points, int64_t stride);
+    void (*spreadTiles)(const T* pixels, int64_t rowStride, int tiles, int depth, T* points, int64_t stride);
+    /// Returns whether a result is not finite.
+    bool (*foldTiles)(const T* points, int64_t stride, int tiles, int depth, T* pixels, int64_t rowStride);
+    /// The inputs of `count` pairs of outputs, at each of F(2, taps)'s points. It reads and writes whole
+    /// vectors.
+    void (*spreadPairs)(const T* source, int taps, int count, T* points, int64_t stride);
+    /// Takes values in turn from two blocks with rows of productWidth. Returns whether one is not finite.
+    bool (*joinPairs)(const T* firsts, const T* seconds, int rows, int count, const Sink<T>& sink);
     /// Makes streamed writes visible to other threads.
     void (*flush)();
+
+    /// How many of the sums that are `left` to give to the next product. Four vectors go as two and two,
+    /// since one alone would leave the multipliers waiting.
+    int nextWidth(int left) const {
+        return left <= productWidth           ? left
+               : left <= productWidth + lanes ? productWidth - lanes
+                                              : productWidth;
+    }
 };
 
 /// For the best instruction set that this processor has.

@@ -1,54 +1,89 @@
 // The two loops that do nearly all the arithmetic. Each keeps as many sums in registers as will fit.
 
-template <class T, bool Relu, bool Stream, int Rows, int Vectors>
-HWY_INLINE void drainAs(const Vec<T> (&sums)[Rows][Vectors], const Sink<T> sink) {
-    const Tag<T> tag;
+constexpr int productRows = registers / 4;
+constexpr int productVectors = 3;
+
+template <class T, bool Stream, int Rows, int Vectors>
+HWY_INLINE void store(const Vec<T> (&sums)[Rows][Vectors], T* target, int64_t stride) {
     CONVSCOPE_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-        const Vec<T> bias = hn::Set(tag, sink.bias != nullptr ? sink.bias[row * sink.biasStride] : T(-0.0));
+    for (int row = 0; row < Rows; ++row, target += stride) {
         CONVSCOPE_UNROLL
         for (int v = 0; v < Vectors; ++v) {
-            const Vec<T> value = formula < Relu ? Function::Relu : Function::Identity,
-                         Math < T >> (sums[row][v] + bias, bias, bias);
-            T* const target = sink.target + row * sink.stride + v * lanes<T>;
-            Stream ? hn::Stream(value, tag, target) : hn::StoreU(value, tag, target);
+            Stream ? hn::Stream(sums[row][v], Tag<T>(), target + v * lanes<T>)
+                   : hn::StoreU(sums[row][v], Tag<T>(), target + v * lanes<T>);
         }
     }
 }
 
 template <class T, int Rows, int Vectors>
-HWY_INLINE void drain(const Vec<T> (&sums)[Rows][Vectors], const Sink<T>& sink) {
-    if (sink.relu)
-        return sink.stream ? drainAs<T, true, true>(sums, sink) : drainAs<T, true, false>(sums, sink);
-    sink.stream ? drainAs<T, false, true>(sums, sink) : drainAs<T, false, false>(sums, sink);
+HWY_INLINE void drain(Vec<T> (&sums)[Rows][Vectors], const Sink<T>& sink) {
+    if (const T* bias = sink.bias) {
+        CONVSCOPE_UNROLL
+        for (int row = 0; row < Rows; ++row, bias += sink.biasStride) {
+            CONVSCOPE_UNROLL
+            for (auto& sum : sums[row]) sum = sum + hn::Set(Tag<T>(), *bias);
+        }
+    }
+    if (sink.relu) {
+        CONVSCOPE_UNROLL
+        for (auto& row : sums) {
+            CONVSCOPE_UNROLL
+            for (auto& sum : row) sum = formula<Function::Relu, Math<T>>(sum, sum, sum);
+        }
+    }
+    sink.stream ? store<T, true>(sums, sink.target, sink.stride)
+                : store<T, false>(sums, sink.target, sink.stride);
 }
 
-constexpr int productRows = registers / 4;
-constexpr int productVectors = 3;
+/// tally += factor × sums. Its rows lie end to end.
+template <class T, int Rows, int Vectors>
+HWY_INLINE void addToTally(const Vec<T> (&sums)[Rows][Vectors], T factor, T* tally) {
+    const Tag<T> tag;
+    CONVSCOPE_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+        CONVSCOPE_UNROLL
+        for (int v = 0; v < Vectors; ++v) {
+            T* const place = tally + (row * productVectors + v) * lanes<T>;
+            hn::StoreU(hn::MulAdd(hn::Set(tag, factor), sums[row][v], hn::LoadU(tag, place)), tag, place);
+        }
+    }
+}
 
 template <class T, int Rows, int Vectors>
 void productBlock(const Product<T>& job) {
     const Tag<T> tag;
     Vec<T> sums[Rows][Vectors];
+    const T* earlier = job.sums.target;
     CONVSCOPE_UNROLL
-    for (int row = 0; row < Rows; ++row) {
+    for (int row = 0; row < Rows; ++row, earlier += job.sums.stride) {
         CONVSCOPE_UNROLL
-        for (int v = 0; v < Vectors; ++v) {
-            sums[row][v] = job.resume ? hn::LoadU(tag, job.sums.target + row * job.sums.stride + v * lanes<T>)
-                                      : hn::Zero(tag);
-        }
+        for (int v = 0; v < Vectors; ++v)
+            sums[row][v] = job.resume ? hn::LoadU(tag, earlier + v * lanes<T>) : hn::Zero(tag);
     }
-    for (int term = 0; term < job.terms; ++term) {
-        Vec<T> inputs[Vectors];
-        const T* source = job.source + job.offsets[term];
-        CONVSCOPE_UNROLL
-        for (int v = 0; v < Vectors; ++v) inputs[v] = hn::LoadU(tag, source + v * lanes<T>);
-        CONVSCOPE_UNROLL
-        for (int row = 0; row < Rows; ++row) {
-            const Vec<T> weight = hn::Set(tag, job.weights[row * job.weightStride + term]);
+    const T* weights = job.weights;
+    const int64_t weightStride = job.weightStride;
+    const T* const source = job.source;
+    const int64_t* offset = job.offsets;
+    const auto* ahead = static_cast<const char*>(job.ahead);
+    for (const Pause<T>* pause = job.tally.pauses;; ++pause) {
+        const bool last = pause == job.tally.end;
+        for (const int64_t* end = job.offsets + (last ? job.terms : pause->after); offset != end;
+             ++offset, ++weights, ahead += job.aheadStep) {
+            // A single vector's loop has no time to spare for loads.
             CONVSCOPE_UNROLL
-            for (int v = 0; v < Vectors; ++v) sums[row][v] = hn::MulAdd(weight, inputs[v], sums[row][v]);
+            for (int v = 1; v < Vectors; ++v) hwy::Prefetch(ahead + 64 * (v - 1));
+            Vec<T> inputs[Vectors];
+            CONVSCOPE_UNROLL
+            for (int v = 0; v < Vectors; ++v) inputs[v] = hn::LoadU(tag, source + *offset + v * lanes<T>);
+            CONVSCOPE_UNROLL
+            for (int row = 0; row < Rows; ++row) {
+                const Vec<T> weight = hn::Set(tag, weights[row * weightStride]);
+                CONVSCOPE_UNROLL
+                for (int v = 0; v < Vectors; ++v) sums[row][v] = hn::MulAdd(weight, inputs[v], sums[row][v]);
+            }
         }
+        if (last) break;
+        addToTally(sums, pause->factor, job.tally.values);
     }
     drain<T>(sums, job.sums);
 }
@@ -80,7 +115,10 @@ void slide(const Slide<T>& job) {
         CONVSCOPE_UNROLL
         for (auto& sum : row) sum = hn::Zero(tag);
     }
+    const Pause<T>* pause = job.tally.pauses;
     for (const FilterColumn* column = job.columns; column != job.columns + job.columnCount; ++column) {
+        if (pause != job.tally.end && column == job.columns + pause->after)
+            addToTally(sums, pause++->factor, job.tally.values);
         const T* source = job.source + column->sourceOffset;
         const T* weights = job.weights + column->weightOffset;
         Vec<T> window[slideRows][slideVectors];

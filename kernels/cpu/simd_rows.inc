@@ -27,6 +27,17 @@ HWY_INLINE void storeFirst(Vec<T> vector, T* target, int64_t count) {
 #endif
 }
 
+template <class T>
+HWY_INLINE void partEvenAndOdd(Vec<T> first, Vec<T> second, Vec<T>& even, Vec<T>& odd) {
+#if HWY_TARGET == HWY_SCALAR
+    even = first;
+    odd = second;
+#else
+    even = hn::ConcatEven(Tag<T>(), second, first);
+    odd = hn::ConcatOdd(Tag<T>(), second, first);
+#endif
+}
+
 /// Finishes values [begin, end) of a row. Streaming needs whole, aligned vectors.
 template <class T, Function F, bool Stream>
 HWY_INLINE void finishSpan(const Finish<T>& job, int row, int64_t begin, int64_t end) {

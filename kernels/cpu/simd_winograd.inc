@@ -1,4 +1,4 @@
-// The transforms of Winograd's F(2×2, 3×3), with a tile in each lane.
+// The transforms of Winograd's F(2×2, 3×3), with a channel or a filter in each lane.
 
 /// Bᵀd, along one axis.
 template <class V>
@@ -17,62 +17,83 @@ HWY_INLINE void foldFour(V m0, V m1, V m2, V m3, V (&outputs)[2]) {
 }
 
 template <class T>
-HWY_INLINE void loadEvenAndOdd(const T* source, Vec<T>& even, Vec<T>& odd) {
+void spreadFilters(const T* taps, int channels, int depth, T* points, int64_t stride) {
     const Tag<T> tag;
-    even = hn::LoadU(tag, source);
-    odd = hn::LoadU(tag, source + lanes<T>);
-#if HWY_TARGET != HWY_SCALAR
-    const Vec<T> low = even;
-    even = hn::ConcatEven(tag, odd, low);
-    odd = hn::ConcatOdd(tag, odd, low);
-#endif
+    const Vec<T> half = hn::Set(tag, T(0.5));
+    const auto spreadThree = [half](Vec<T> g0, Vec<T> g1, Vec<T> g2, Vec<T>(&four)[4]) HWY_ATTR {
+        const Vec<T> ends = (g0 + g2) * half;
+        four[0] = g0;
+        four[1] = hn::MulAdd(g1, half, ends);
+        four[2] = hn::NegMulAdd(g1, half, ends);
+        four[3] = g2;
+    };
+    for (int channel = 0; channel < channels; ++channel, taps += 9 * depth, points += depth) {
+        for (int at = 0; at < depth; at += lanes<T>) {
+            Vec<T> across[3][4];
+            CONVSCOPE_UNROLL
+            for (int row = 0; row < 3; ++row) {
+                const T* g = taps + 3 * row * depth + at;
+                spreadThree(hn::LoadU(tag, g), hn::LoadU(tag, g + depth), hn::LoadU(tag, g + 2 * depth),
+                            across[row]);
+            }
+            CONVSCOPE_UNROLL
+            for (int column = 0; column < 4; ++column) {
+                Vec<T> down[4];
+                spreadThree(across[0][column], across[1][column], across[2][column], down);
+                CONVSCOPE_UNROLL
+                for (int row = 0; row < 4; ++row)
+                    hn::StoreU(down[row], tag, points + (4 * row + column) * stride + at);
+            }
+        }
+    }
 }
 
 template <class T>
-bool winogradIn(const T* const* rows, int tiles, T* points, int64_t stride) {
+void spreadTiles(const T* pixels, int64_t rowStride, int tiles, int depth, T* points, int64_t stride) {
     const Tag<T> tag;
-    const Vec<T> huge = hn::Set(tag, std::numeric_limits<T>::max() * T(1e-8));
-    auto metHuge = hn::FirstN(tag, 0);
-    for (int tile = 0; tile < tiles; tile += lanes<T>) {
-        Vec<T> across[4][4];
-        CONVSCOPE_UNROLL
-        for (int row = 0; row < 4; ++row) {
-            Vec<T> d[4];
-            loadEvenAndOdd(rows[row] + 2 * tile, d[0], d[1]);
-            loadEvenAndOdd(rows[row] + 2 * tile + 2, d[2], d[3]);
+    for (int tile = 0; tile < tiles; ++tile, pixels += 2 * depth, points += depth) {
+        for (int at = 0; at < depth; at += lanes<T>) {
+            Vec<T> across[4][4];
             CONVSCOPE_UNROLL
-            for (const Vec<T> value : d) metHuge = hn::Or(metHuge, huge < hn::Abs(value));
-            spreadFour(d[0], d[1], d[2], d[3], across[row]);
-        }
-        CONVSCOPE_UNROLL
-        for (int column = 0; column < 4; ++column) {
-            Vec<T> down[4];
-            spreadFour(across[0][column], across[1][column], across[2][column], across[3][column], down);
+            for (int row = 0; row < 4; ++row) {
+                const T* d = pixels + row * rowStride + at;
+                spreadFour(hn::LoadU(tag, d), hn::LoadU(tag, d + depth), hn::LoadU(tag, d + 2 * depth),
+                           hn::LoadU(tag, d + 3 * depth), across[row]);
+            }
             CONVSCOPE_UNROLL
-            for (int row = 0; row < 4; ++row)
-                hn::StoreU(down[row], tag, points + (4 * row + column) * stride + tile);
+            for (int column = 0; column < 4; ++column) {
+                Vec<T> down[4];
+                spreadFour(across[0][column], across[1][column], across[2][column], across[3][column], down);
+                CONVSCOPE_UNROLL
+                for (int row = 0; row < 4; ++row)
+                    hn::StoreU(down[row], tag, points + (4 * row + column) * stride + at);
+            }
         }
     }
-    return !hn::AllFalse(tag, metHuge);
 }
 
 template <class T>
-void winogradOut(const T* points, int64_t stride, T* rows) {
+bool foldTiles(const T* points, int64_t stride, int tiles, int depth, T* pixels, int64_t rowStride) {
     const Tag<T> tag;
-    constexpr int tiles = productVectors * lanes<T>;
-    for (int tile = 0; tile < tiles; tile += lanes<T>) {
-        Vec<T> down[4][2];
-        CONVSCOPE_UNROLL
-        for (int column = 0; column < 4; ++column) {
-            const T* top = points + column * stride + tile;
-            foldFour(hn::LoadU(tag, top), hn::LoadU(tag, top + 4 * stride), hn::LoadU(tag, top + 8 * stride),
-                     hn::LoadU(tag, top + 12 * stride), down[column]);
-        }
-        CONVSCOPE_UNROLL
-        for (int row = 0; row < 2; ++row) {
-            Vec<T> pair[2];
-            foldFour(down[0][row], down[1][row], down[2][row], down[3][row], pair);
-            hn::StoreInterleaved2(pair[0], pair[1], tag, rows + 2 * (row * tiles + tile));
+    Vec<T> total = hn::Zero(tag);
+    for (int tile = 0; tile < tiles; ++tile, points += depth, pixels += 2 * depth) {
+        for (int at = 0; at < depth; at += lanes<T>) {
+            Vec<T> down[4][2];
+            CONVSCOPE_UNROLL
+            for (int column = 0; column < 4; ++column) {
+                const T* top = points + column * stride + at;
+                foldFour(hn::LoadU(tag, top), hn::LoadU(tag, top + 4 * stride),
+                         hn::LoadU(tag, top + 8 * stride), hn::LoadU(tag, top + 12 * stride), down[column]);
+            }
+            CONVSCOPE_UNROLL
+            for (int row = 0; row < 2; ++row) {
+                Vec<T> pair[2];
+                foldFour(down[0][row], down[1][row], down[2][row], down[3][row], pair);
+                hn::StoreU(pair[0], tag, pixels + row * rowStride + at);
+                hn::StoreU(pair[1], tag, pixels + row * rowStride + depth + at);
+                total = total + (pair[0] + pair[1]);
+            }
         }
     }
+    return !hn::AllTrue(tag, hn::IsFinite(total));
 }

@@ -22,6 +22,14 @@ inline int evenPiece(int64_t total, int64_t most, int unit) {
     return static_cast<int>(roundUp(ceilDiv(total, pieces), unit));
 }
 
+/// At least `count` values, in an odd number of cache lines. Rows that lie so far apart do not compete for
+/// the same cache sets.
+template <class T>
+int64_t oddLines(int64_t count) {
+    constexpr int line = 64 / sizeof(T);
+    return (ceilDiv(count, line) | 1) * line;
+}
+
 /// Enough tasks that the cores finish together.
 inline int64_t wantedTasks() {
     return int64_t{4} * threadCount();
@@ -35,6 +43,11 @@ inline bool worthStreaming(int64_t bytes) {
 /// Takes the next coordinate off a task's number.
 inline int64_t take(int64_t& number, int64_t count) {
     return std::exchange(number, number / count) % count;
+}
+
+/// The same, for an axis of `total` that is cut into pieces of `size`. Returns where the piece starts.
+inline int takePiece(int64_t& number, int total, int size) {
+    return static_cast<int>(take(number, ceilDiv(total, size))) * size;
 }
 
 struct Task {
@@ -58,10 +71,14 @@ public:
           linesInStep_(ceilDiv((region.rowBytes / line + 1) * region.rows * region.planes, calls)) {}
 
     void step() {
-        for (int64_t count = 0; count < linesInStep_ && plane_ < region_.planes; ++count) {
-            hwy::Prefetch(static_cast<const char*>(region_.start) + plane_ * region_.planeStride +
-                          row_ * region_.rowStride + byte_);
-            if ((byte_ += line) <= region_.rowBytes) continue;
+        for (int64_t left = linesInStep_ * line; left > 0 && plane_ < region_.planes;) {
+            const char* row = static_cast<const char*>(region_.start) + plane_ * region_.planeStride +
+                              row_ * region_.rowStride;
+            const int64_t begin = byte_;
+            const int64_t end = std::min(begin + left, region_.rowBytes + 1);
+            for (; byte_ < end; byte_ += line) hwy::Prefetch(row + byte_);
+            left -= byte_ - begin;
+            if (byte_ <= region_.rowBytes) return;
             byte_ = 0;
             if (++row_ < region_.rows) continue;
             row_ = 0;
@@ -75,6 +92,31 @@ private:
     int64_t linesInStep_;
     int64_t plane_ = 0, row_ = 0, byte_ = 0;
 };
+
+/// A rectangle of one image's outputs.
+struct Patch {
+    int64_t image;
+    int top, left, rows, width;
+};
+
+/// The part of `channels` maps that a patch reads.
+template <class T>
+Prefetcher::Region inputRegion(const ConvProblem& conv, const T* maps, int channels, const Patch& patch) {
+    const auto reach = [](const Axis& axis, int first, int count) {
+        const int begin = std::clamp(axis.position(first, 0), 0, axis.input - 1);
+        const int last = std::clamp(axis.position(first + count - 1, axis.taps - 1), begin, axis.input - 1);
+        return std::pair(begin, last + 1 - begin);
+    };
+    const auto [top, rows] = reach(conv.y, patch.top, patch.rows);
+    const auto [left, columns] = reach(conv.x, patch.left, patch.width);
+    constexpr int64_t bytes = sizeof(T);
+    return {maps + int64_t{top} * conv.x.input + left,
+            columns * bytes,
+            rows,
+            conv.x.input * bytes,
+            channels,
+            conv.inputArea() * bytes};
+}
 
 /// Makes a Launch of a kernel that has `tasks()`, `scratchCount()` values of scratch for each thread, and
 /// `run(task, operands, scratch)`.
@@ -193,6 +235,14 @@ public:
             loops_.gather(source + x_ + begin_ * conv_.x.stride, conv_.x.stride, target + begin_,
                           end_ - begin_);
         copyOutside(end_, count_);
+    }
+
+    /// The same samples: in place if they lie so in the map, and otherwise copied to `buffer`.
+    const T* view(const T* map, int y, T* buffer) const {
+        if (conv_.x.stride == 1 && begin_ == 0 && end_ == count_ && y >= 0 && y < conv_.y.input)
+            return map + int64_t{y} * conv_.x.input + x_;
+        (*this)(map, y, buffer);
+        return buffer;
     }
 
 private:
