@@ -1,5 +1,5 @@
 add_executable(convscope-cli cli_main.cpp
-    cli/bench.cpp cli/commands.cpp cli/listings.cpp cli/run.cpp cli/selftest.cpp)
+    cli/bench.cpp cli/commands.cpp cli/listings.cpp cli/pipeline.cpp cli/run.cpp cli/selftest.cpp)
 target_link_libraries(convscope-cli PRIVATE convscope_engine)
 target_compile_definitions(convscope-cli PRIVATE CONVSCOPE_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(convscope-cli PRIVATE <QCommandLineParser> <QJsonArray> <QJsonObject> <QObject> <functional>)

@@ -38,8 +38,9 @@ class ExperimentFileTest : public QObject {
     /// With about half of its generators turned into stored tensors, and names that would break careless
     /// code.
     static Experiment randomExperiment(RandomSteps& random) {
-        const QString steps = random.oneOf({random.conv(), random.conv(), random.matmul(), random.pool(),
-                                            random.binary(), random.reduce(), random.unary()});
+        const QString steps =
+            random.oneOf({random.conv(), random.conv(), random.matmul(), random.pool(), random.binary(),
+                          random.reduce(), random.unary(), random.layer(), random.layer()});
         Experiment experiment = experimentOf(steps, {}, random.oneOf({DType::F32, DType::F64}));
         const auto store = [&](Value& value) {
             if (!value.text.startsWith("normal:") || random.between(0, 1) == 0) return;

@@ -5,9 +5,7 @@
 #include <cstdio>
 
 #include "engine/core/error.h"
-#include "engine/experiment/experiment_file.h"
 #include "engine/ops/settings.h"
-#include "engine/ops/step_words.h"
 
 namespace convscope::cli {
 namespace {
@@ -31,12 +29,15 @@ A step is a name and its KEY=VALUE settings, and reads the result before it:
   convscope-cli bench photo.jpg conv weights=w.npy stride=2 --backend cpu --backend cuda
 
 OUT can be .npy, .npz, .csv, .png or .tif; or .convscope to save the experiment; or .py for a PyTorch script.
-If the first FILE is a .convscope, it gives the steps, and the files after it replace its inputs.
+If the first FILE is a .convscope or an .onnx, it gives the steps, and the files after it feed its inputs:
+  convscope-cli run resnet18.onnx cat.png preset=imagenet --labels classes.txt
+  convscope-cli run resnet18.onnx cat.png -o every-layer.npz
 
 More options:
   --dtype tf32|split  f32, with products on tensor cores where a back end has such a kernel
   --gpu N           which GPU to use, counted from 0
   --tolerance T     for --expect: the largest difference, relative to the largest expected value
+  --labels FILE     for run: the names of a classifier's classes
   --seconds S       for bench: how long to time each back end (0.5)
 
 Exit status: 0 on success, 1 for a mismatch, 2 for bad input or usage.)");
@@ -49,14 +50,14 @@ void write(FILE* stream, const QString& line) {
 
 ExitStatus dispatch(const QStringList& arguments) {
     const Command commands[] = {
-        {"run", run, {"backend", "dtype", "gpu", "o", "output", "expect", "tolerance"}},
+        {"run", run, {"backend", "dtype", "gpu", "o", "output", "expect", "tolerance", "labels"}},
         {"bench", bench, {"backend", "dtype", "gpu", "json", "seconds"}},
         {"selftest", selftest, {"gpu", "json"}},
         {"backends", backends, {"gpu", "json"}},
         {"info", info, {"json"}},
         {"steps", steps, {}}};
     QCommandLineParser parser;
-    for (const char* name : {"backend", "dtype", "gpu", "expect", "tolerance", "seconds"})
+    for (const char* name : {"backend", "dtype", "gpu", "expect", "tolerance", "seconds", "labels"})
         parser.addOption({name, {}, "value"});
     parser.addOption({{"o", "output"}, {}, "value"});
     parser.addOptions({QCommandLineOption("json"), QCommandLineOption(QStringList{"h", "help"}),
@@ -109,27 +110,6 @@ std::optional<double> Request::positiveNumber(const QString& option) const {
     if (!number || !(*number > 0))
         fail(QObject::tr("--%1 takes a number above 0, not “%2”."), option, options.value(option));
     return number;
-}
-
-Experiment Request::experiment() const {
-    if (words.isEmpty()) fail(QObject::tr("An input file is missing. See “convscope-cli --help”."));
-    Experiment experiment;
-    if (isExperimentFile(words[0])) {
-        experiment = openExperiment(words[0]).experiment;
-        experiment.steps = continueSteps(experiment.steps, words.sliced(1));
-    } else {
-        experiment.steps = parseSteps(words);
-    }
-    for (const Step& step : experiment.steps) {
-        for (const AssetPtr& asset : step.assets()) {
-            if (!asset->note.isEmpty()) notes << asset->name + ": " + asset->note;
-        }
-    }
-    if (options.isSet("dtype") && !experiment.setPrecision(options.value("dtype"))) {
-        fail(QObject::tr("--dtype is one of %1, not “%2”."), Experiment::precisionNames().join(", "),
-             options.value("dtype"));
-    }
-    return experiment;
 }
 
 QJsonArray toJson(const Shape& shape) {

@@ -4,7 +4,7 @@
 #include <QJsonArray>
 #include <QJsonObject>
 
-#include "engine/ops/experiment.h"
+#include "engine/model/import.h"
 
 namespace convscope::cli {
 
@@ -25,7 +25,8 @@ struct Request {
     int gpu() const;
     std::optional<double> positiveNumber(const QString& option) const;
     /// Reads the files that the words name.
-    Experiment experiment() const;
+    ImportedModel pipeline() const;
+    Experiment experiment() const { return pipeline().experiment; }
 };
 
 ExitStatus run(const Request& request);

@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/experiment/experiment_file.h"
 #include "engine/gpu/gpus.h"
+#include "engine/inspect/costs.h"
 #include "engine/io/describe.h"
 #include "engine/ops/operation.h"
 
@@ -27,6 +28,30 @@ FileDescription describeExperiment(const QString& path) {
     for (int step = 0; step < std::ssize(plan.titles); ++step)
         description.tensors.push_back({plan.titles[step], plan.resultOf(step).shape, nameOf(plan.type)});
     return description;
+}
+
+/// A model's layers, at the input size that it declares.
+QJsonArray describeLayers(const Request& request, std::vector<QStringList>& rows) {
+    const ImportedModel model = importModel(request.words[0], {});
+    if (!model.obstacle.isEmpty()) request.notes << model.obstacle;
+    const Plan plan = makePlan(model.experiment);
+    const std::vector<StepCost> costs = stepCosts(model.experiment, plan);
+    rows.push_back({});
+    rows.push_back({QObject::tr("layer"), QObject::tr("shape"), QObject::tr("step"),
+                    QObject::tr("parameters"), "FLOPs"});
+    QJsonArray layers;
+    for (int step = 0; step < std::ssize(costs); ++step) {
+        const QString name = model.experiment.steps[step].name();
+        const Shape& shape = plan.resultOf(step).shape;
+        layers << QJsonObject{{"name", name},
+                              {"operation", plan.operations[step]},
+                              {"shape", toJson(shape)},
+                              {"parameters", qint64{costs[step].parameters}},
+                              {"flops", costs[step].flops}};
+        rows.push_back({name, toText(shape), plan.operations[step], toText(costs[step].parameters),
+                        toText(costs[step].flops, 3)});
+    }
+    return layers;
 }
 
 } // namespace
@@ -67,11 +92,13 @@ ExitStatus info(const Request& request) {
             {"name", member.name}, {"shape", toJson(member.shape)}, {"dtype", member.type}};
         rows.push_back({member.name, toText(member.shape), member.type});
     }
+    const QJsonArray layers = isModelFile(request.words[0]) ? describeLayers(request, rows) : QJsonArray();
     if (request.json()) {
         QJsonObject description = tensors.size() == 1 ? tensors[0].toObject() : QJsonObject();
         description["format"] = file.format;
         description["note"] = file.note;
         description["tensors"] = tensors;
+        if (!layers.isEmpty()) description["layers"] = layers;
         print(description);
     } else {
         print(file.note.isEmpty() ? file.format : file.format + ". " + file.note);

@@ -2,6 +2,7 @@
 #include "engine/core/error.h"
 #include "engine/experiment/experiment_file.h"
 #include "engine/experiment/torch_script.h"
+#include "engine/inspect/prediction.h"
 #include "engine/inspect/statistics.h"
 #include "engine/io/read_options.h"
 #include "engine/io/write.h"
@@ -41,8 +42,11 @@ void printReport(const Plan& plan, const Backend& backend, const Evaluation& eva
          labelled(toText(result.shape()) + u' ' + nameOf(result.type()), evaluation.precision)},
         {QObject::tr("values"), summary},
         {QObject::tr("back end"), fill("%1 (%2)", backend.name, backend.device->name())}};
-    for (const StageReport& stage : evaluation.stages)
-        rows.push_back({{}, plan.titles[stage.step] + ": " + stage.text(backend.name)});
+    constexpr size_t fewStages = 12;
+    for (const StageReport& stage : evaluation.stages) {
+        if (evaluation.stages.size() <= fewStages)
+            rows.push_back({{}, plan.titles[stage.step] + ": " + stage.text(backend.name)});
+    }
     if (!evaluation.stages.empty()) {
         rows.push_back(
             {QObject::tr("time"), fill(QObject::tr("%1 for this first run; bench repeats and checks it"),
@@ -50,6 +54,17 @@ void printReport(const Plan& plan, const Backend& backend, const Evaluation& eva
     }
     printTable(rows);
     if (result.count() <= fewValues) printValues(result);
+}
+
+void printGuesses(const Experiment& experiment, const Tensor& scores) {
+    for (int64_t image = 0; image < scores.shape()[0]; ++image) {
+        print(u'\n' + imageName(experiment.steps[0], image));
+        std::vector<QStringList> rows;
+        for (const Guess& guess : bestGuesses(scores, image, experiment.labels))
+            rows.push_back({percentText(guess.probability).rightJustified(7), toText(guess.index),
+                            guess.label.simplified()});
+        printTable(rows);
+    }
 }
 
 /// Rounding errors add up like a random walk over each sum. A stored result is also only as fine as its
@@ -95,7 +110,8 @@ ExitStatus run(const Request& request) {
     const QCommandLineParser& options = request.options;
     if (options.values("backend").size() > 1)
         fail(QObject::tr("run takes one --backend. To compare several, use bench."));
-    const Experiment experiment = request.experiment();
+    const ImportedModel pipeline = request.pipeline();
+    const Experiment& experiment = pipeline.experiment;
     const Plan plan = makePlan(experiment);
     const int last = static_cast<int>(plan.results.size()) - 1;
     const QString output = options.value("output");
@@ -106,6 +122,10 @@ ExitStatus run(const Request& request) {
                                                     : saveExperiment(output, {experiment});
         return Success;
     }
+    // Some earlier layer must not pass for the model's result.
+    if (pipeline.lacksResult &&
+        (options.isSet("expect") || (options.isSet("output") && !holdsSeveral(output))))
+        fail(QObject::tr("%1 To get the layers before it, write an .npz."), pipeline.obstacle);
     if (options.isSet("output")) checkWritable(output, plan.resultOf(last).shape);
     const AssetPtr expected = options.isSet("expect") ? readAsset(options.value("expect")) : nullptr;
     const std::optional<double> tolerance = request.positiveNumber("tolerance");
@@ -127,6 +147,9 @@ ExitStatus run(const Request& request) {
 
     if (!options.isSet("output")) {
         printReport(plan, backend, evaluation, results.back().tensor);
+        const bool classifies =
+            isModelFile(request.words[0]) ? !pipeline.lacksResult : !experiment.labels.isEmpty();
+        if (classifies && classCount(plan) > 0) printGuesses(experiment, results.back().tensor);
     } else if (const QString note = writeTensors(output, results); !note.isEmpty()) {
         print(note);
     }

@@ -5,6 +5,7 @@
 #include <QJsonDocument>
 
 #include "engine/core/error.h"
+#include "engine/io/file_limits.h"
 #include "engine/io/zip.h"
 
 namespace convscope {
@@ -13,7 +14,6 @@ namespace {
 constexpr int formatVersion = 1;
 constexpr const char* indexName = "experiment.json";
 constexpr int64_t largestIndex = 16 << 20;
-constexpr qsizetype mostSteps = 10'000;
 
 class ExperimentWriter {
 public:
@@ -26,6 +26,8 @@ public:
                           {"notes", saved.experiment.notes},
                           {"view", saved.view}};
         if (saved.experiment.type) index["dtype"] = saved.experiment.precision();
+        if (!saved.experiment.labels.isEmpty())
+            index["labels"] = QJsonArray::fromStringList(saved.experiment.labels);
         members_.insert(members_.begin(), {indexName, QJsonDocument(index).toJson()});
         return members_;
     }
@@ -78,9 +80,10 @@ public:
         if (index.contains("dtype") && !saved.experiment.setPrecision(index["dtype"].toString())) {
             fail(QObject::tr("Its dtype is none of %1."), Experiment::precisionNames().join(", "));
         }
+        saved.experiment.labels = index["labels"].toVariant().toStringList();
         const QJsonArray steps = index["steps"].toArray();
-        if (steps.size() > mostSteps)
-            fail(QObject::tr("It has %1 steps, and the limit is %2."), steps.size(), mostSteps);
+        if (steps.size() > io::limit::steps)
+            fail(QObject::tr("It has %1 steps, and the limit is %2."), steps.size(), io::limit::steps);
         for (const auto& step : steps) saved.experiment.steps.push_back(stepOf(step.toObject()));
         return saved;
     }

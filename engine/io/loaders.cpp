@@ -7,6 +7,7 @@
 #include "engine/io/image/decoders.h"
 #include "engine/io/npy.h"
 #include "engine/io/npz.h"
+#include "engine/io/onnx/model.h"
 #include "engine/io/safetensors.h"
 #include "engine/io/text/matrix.h"
 
@@ -66,6 +67,8 @@ const std::vector<Loader>& allLoaders() {
         pictureLoader<decodeBmp>("BMP",
                                  [](Head head) { return hasAt(head, 0, "BM") && hasAt(head, 16, "\0\0"sv); }),
         pictureLoader<decodePnm>("PNM", isPnm),
+        {.format = "onnx", .recognises = isOnnxModel, .list = listOnnxWeights, .readMember = readOnnxWeights},
+        {.format = "ONNX tensor", .recognises = isOnnxTensor, .read = readOnnxTensor},
         {.format = "text", .recognises = isText, .read = readText},
     };
     return loaders;
@@ -85,7 +88,7 @@ const std::vector<Loader>& allLoaders() {
     if (hasAt(head, 0, "\xD0\xCF\x11\xE0")) fail(QObject::tr("It is an Office file. Save the sheet as CSV."));
     fail(
         QObject::tr("Its format is not one that can be read: PNG, JPEG, BMP, GIF, WebP, PNM, TIFF, .npy, "
-                    ".npz, .safetensors, or a matrix as text."));
+                    ".npz, .safetensors, .onnx, .pb, or a matrix as text."));
 }
 
 } // namespace

@@ -33,11 +33,13 @@ public:
         : frame_(frame),
           plan_(plan),
           options_(options),
-          resizes_(frame.height != plan.height || frame.width != plan.width),
+          resizes_(frame.height != plan.height || frame.width != plan.width ||
+                   (options.resize && options.crop.value_or(1) != 1)),
           rowValues_((std::max(frame.colors(), plan.colors) + 1) * frame.width) {
         if (!resizes_) return;
-        rowTaps_ = io::resamplingTaps(frame.height, plan.height);
-        columnTaps_ = io::resamplingTaps(frame.width, plan.width);
+        const ReadOptions::Size scaled = plan.scaledSize({frame.height, frame.width}, options);
+        rowTaps_ = io::resamplingTaps(frame.height, scaled.height, plan.height);
+        columnTaps_ = io::resamplingTaps(frame.width, scaled.width, plan.width);
     }
 
     template <class T>

@@ -23,6 +23,8 @@ struct ReadOptions {
     Alpha alpha = Alpha::White;
     Color color = Color::Auto;
     std::optional<Size> resize;
+    /// If set, the picture keeps its proportions, and the result is this share of its middle.
+    std::optional<double> crop;
     /// Where 0 and 1 go.
     Range range{0, 1};
     /// Empty, one value, or one for each channel.

@@ -18,6 +18,10 @@ void planColorAndSize(ReadPlan& plan, const ReadOptions& options) {
         }
         plan.colors = options.color == ReadOptions::Color::Gray ? 1 : 3;
     }
+    if (options.crop && !options.resize) {
+        for (int64_t* side : {&plan.height, &plan.width})
+            *side = std::max<int64_t>(std::llround(static_cast<double>(*side) * *options.crop), 1);
+    }
     if (!options.resize) return;
     plan.height = options.resize->height;
     plan.width = options.resize->width;
@@ -56,7 +60,8 @@ ReadPlan planTensor(Shape shape, const ReadOptions& options) {
     if (options.alpha == ReadOptions::Alpha::Black) {
         fail(QObject::tr("alpha=black is for pictures. A tensor takes alpha=drop."));
     }
-    const bool needsImage = dropsAlpha || options.resize || options.color != ReadOptions::Color::Auto;
+    const bool needsImage =
+        dropsAlpha || options.resize || options.crop || options.color != ReadOptions::Color::Auto;
     if ((needsImage || options.channelsLast) && (shape.size() < 2 || shape.size() > 4)) {
         fail(QObject::tr("The layout, alpha, color and resize options need 2 to 4 axes, but it is %1."),
              shape);
@@ -96,6 +101,18 @@ void checkPerChannel(const QString& option, const std::vector<double>& values, i
 }
 
 } // namespace
+
+ReadOptions::Size ReadPlan::scaledSize(ReadOptions::Size stored, const ReadOptions& options) const {
+    if (!options.crop) return {height, width};
+    if (!options.resize) return stored;
+    // As torchvision and timm round: the tighter side first, and the other in proportion to it.
+    const auto widened = [&](int64_t side) {
+        return static_cast<int64_t>(static_cast<double>(side) / *options.crop + 1e-9);
+    };
+    if (height * stored.width >= width * stored.height)
+        return {widened(height), std::max(widened(height) * stored.width / stored.height, width)};
+    return {std::max(widened(width) * stored.height / stored.width, height), widened(width)};
+}
 
 ReadPlan planReading(const Asset& asset, const ReadOptions& options) {
     const auto* picture = std::get_if<Picture>(&asset.content);

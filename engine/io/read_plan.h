@@ -21,6 +21,8 @@ struct ReadPlan {
     bool changesValues = true;
 
     int64_t channels() const { return colors + (keepsAlpha ? 1 : 0); }
+    /// What a frame is scaled to before its middle is cut out.
+    ReadOptions::Size scaledSize(ReadOptions::Size stored, const ReadOptions& options) const;
 };
 
 ReadPlan planReading(const Asset& asset, const ReadOptions& options);

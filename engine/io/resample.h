@@ -13,7 +13,8 @@ struct Taps {
 };
 
 /// Bilinear, widened when shrinking so that it does not alias: what Pillow and torchvision compute.
-std::vector<Taps> resamplingTaps(int64_t inputs, int64_t outputs);
+/// Only the middle `kept` outputs are made.
+std::vector<Taps> resamplingTaps(int64_t inputs, int64_t outputs, int64_t kept);
 
 void resampleRow(const double* source, const std::vector<Taps>& taps, double* target);
 

@@ -3,6 +3,7 @@
 #include <QFloat16>
 #include <QtEndian>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 
@@ -50,6 +51,17 @@ QString nameOf(StoredType type) {
 
 int64_t sizeOf(StoredType type) {
     return storedTraits[static_cast<size_t>(type)].size;
+}
+
+DType narrowestHolding(StoredType type) {
+    return sizeOf(type) <= 2 || type == StoredType::F32 ? DType::F32 : DType::F64;
+}
+
+double shortestDecimal(float value) {
+    char text[32];
+    double number = value;
+    std::from_chars(text, std::to_chars(text, std::end(text), value).ptr, number);
+    return number;
 }
 
 namespace io {
@@ -110,7 +122,7 @@ Tensor readValues(QIODevice& device, const Shape& shape, StoredType type, QSysIn
     if (count == 0) fail(QObject::tr("Its shape is %1, so it holds no values."), shape);
     checkPromise(count * size, device.bytesAvailable());
 
-    Tensor tensor(shape, size <= 2 || type == StoredType::F32 ? DType::F32 : DType::F64);
+    Tensor tensor(shape, narrowestHolding(type));
     if (type == StoredType::F32 || type == StoredType::F64) {
         readExactly(device, tensor.data(), tensor.bytes());
         toNativeOrder(tensor.data(), count, size, order);

@@ -78,7 +78,8 @@ void checkWritable(const QString& path, const Shape& shape) {
         }
         if (info.isDir()) fail(QObject::tr("It is a folder."));
         if (!QFileInfo(info.path()).isDir()) fail(QObject::tr("There is no folder %1."), info.path());
-        if (elementCount(shape) == 0) fail(QObject::tr("A %1 tensor holds no values."), shape);
+        if (elementCount(shape) == 0 && !format->extensions[0].startsWith("np"))
+            fail(QObject::tr("A %1 tensor holds no values."), shape);
         if (format->checkFits != nullptr) format->checkFits(shape);
     });
     if (failure) fail(QObject::tr("Cannot write %1. %2"), path, *failure);

@@ -24,7 +24,10 @@ int addStandardised(StepContext& context, int node, int channelAxis) {
 }
 
 Source perChannel(const Settings& settings, const QString& key, int64_t channels) {
-    Source source = sourceOf(settings.required(key), {.shape = {channels}});
+    Source source = sourceOf(settings.has(key) ? settings.required(key)
+                             : key == "mean"   ? "0"
+                                               : "1",
+                             {.shape = {channels}});
     if (squeezed(source.shape).size() > 1 ||
         (elementCount(source.shape) != channels && elementCount(source.shape) != 1))
         fail(QObject::tr("%1 is %2, but must be one value, or one for each channel (%3)."), key, source.shape,
@@ -42,15 +45,12 @@ int buildBatchNorm(StepContext& context) {
     const int channels = axis < 0 ? 1 : checkedSize(shape[axis]);
     const double epsilon = settings.number("epsilon");
 
-    const bool isTrained = settings.has("mean") && settings.has("var");
-    if (!isTrained && (settings.has("mean") || settings.has("var")))
-        fail(QObject::tr("Give both mean= and var=, or neither to use those of the input."));
+    const bool isTrained = settings.has("mean") || settings.has("var");
     if (!isTrained) node = addStandardised(context, node, axis);
     std::vector<Source> given;
     QString identity = context.description();
     for (const char* key : {"weight", "bias", "mean", "var"}) {
-        if (settings.has(key))
-            identity += u' ' + given.emplace_back(perChannel(settings, key, channels)).identity;
+        identity += u' ' + given.emplace_back(perChannel(settings, key, channels)).identity;
     }
     const auto addFolded = [&](const Shape& foldedShape, bool isOffset) {
         const auto make = [=](DType type) {
@@ -63,7 +63,7 @@ int buildBatchNorm(StepContext& context) {
                     return tensors[which].at(channel % tensors[which].count());
                 };
                 const double factor = isTrained ? at(0) / std::sqrt(at(3) + epsilon) : at(0);
-                values[channel] = isOffset ? at(1) - (isTrained ? at(2) * factor : 0) : factor;
+                values[channel] = isOffset ? at(1) - at(2) * factor : factor;
             }
             return Tensor::of(foldedShape, values, type);
         };
@@ -97,9 +97,9 @@ Operation batchNormOperation() {
              {"bias", Kind::Tensor, "0", QObject::tr("Bias"),
               QObject::tr("β: one value, or one for each channel.")},
              {"mean", Kind::Tensor, "", QObject::tr("Mean"),
-              QObject::tr("From training. By default, the input's own.")},
+              QObject::tr("From training. With neither mean nor variance, the input's own are used.")},
              {"var", Kind::Tensor, "", QObject::tr("Variance"),
-              QObject::tr("From training. By default, the input's own.")},
+              QObject::tr("From training. With neither mean nor variance, the input's own are used.")},
              {"epsilon",
               Kind::Number,
               "1e-5",
@@ -108,7 +108,7 @@ Operation batchNormOperation() {
               {},
               0},
              {"axis",
-              Kind::Integer,
+              Kind::Integers,
               "",
               QObject::tr("Axis"),
               QObject::tr("Where the channels are. By default, third from the end."),

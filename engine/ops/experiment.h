@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QStringList>
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -33,6 +34,11 @@ struct Step {
     std::vector<Value> sources;
 
     bool isInput() const { return operation == inputOperation; }
+    bool readsPictures() const {
+        return !sources.empty() && std::ranges::all_of(sources, [](const Value& source) {
+            return source.asset && source.asset->isPicture();
+        });
+    }
     Value value(const QString& key) const { return settings.contains(key) ? settings.at(key) : Value(); }
     QString name() const { return value("as").text; }
     std::vector<AssetPtr> assets() const {

@@ -81,6 +81,11 @@ void FilterBank::normalise(int filter) {
     for (double& tap : taps) tap /= divisor == 0 ? 1 : divisor;
 }
 
+void FilterBank::zero(int filter) {
+    std::fill_n(&at(filter, 0, 0, 0), values_.size() / filters(), 0);
+    setBias(filter, 0);
+}
+
 void FilterBank::repeatFilters(const std::function<int(int)>& copiesOfPlaceInGroup) {
     const size_t size = values_.size() / filters();
     std::vector<double> values;
@@ -112,8 +117,13 @@ Step FilterBank::written() const {
     if (shape_ != givenValues_.shape() || !std::ranges::equal(values_, givenValues_.values<double>())) {
         // A single 2-D filter stays one, since that suits an input with any number of channels.
         const bool single = each_ && filters() == 1;
-        step.settings["weights"] = assetFromTensor(
-            Tensor::of(single ? Shape{rows(), columns()} : shape_, values_), QObject::tr("edited filters"));
+        // Undo keeps every version, so a network's large banks stay in the f32 that they came in.
+        const AssetPtr given = step_.value("weights").asset;
+        const Tensor* stored = given ? std::get_if<Tensor>(&given->content) : nullptr;
+        const DType type = stored != nullptr && values_.size() > 100'000 ? stored->type() : DType::F64;
+        step.settings["weights"] =
+            assetFromTensor(Tensor::of(single ? Shape{rows(), columns()} : shape_, values_, type),
+                            QObject::tr("edited filters"));
         step.settings.erase("layout");
         if (step.operation != "conv") step.settings["layout"] = "oihw";
         if (each_) step.settings["groups"] = "each";

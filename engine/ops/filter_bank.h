@@ -36,6 +36,8 @@ public:
     void resize(int rows, int columns);
     /// To a sum of 1 or, if it sums to nothing as an edge filter does, to positive weights that sum to 1.
     void normalise(int filter);
+    /// With its bias, so that its map is empty.
+    void zero(int filter);
     /// A quarter turn clockwise. If the filters are not square, all of them turn, as they do in `transpose`.
     void rotate(int filter);
     void transpose(int filter);

@@ -14,6 +14,7 @@ ReadOptions readOptionsOf(const Settings& settings) {
                         .mean = settings.numbers("mean"),
                         .deviation = settings.numbers("std")};
     if (settings.has("resize")) options.resize = {settings.pair("resize").y, settings.pair("resize").x};
+    if (settings.has("crop")) options.crop = settings.number("crop");
     const std::vector<double> range = settings.numbers("range");
     if (range.empty() || range.size() > 2) settings.reject("range", QObject::tr("HIGH or LOW,HIGH"));
     options.range = {range.size() == 2 ? range[0] : 0, range.back()};
@@ -21,7 +22,7 @@ ReadOptions readOptionsOf(const Settings& settings) {
 }
 
 Source readSource(const Value& value, const ReadOptions& options, bool hasOptions) {
-    Source source = sourceOf(value, {.shape = {1, 1, 256, 256}});
+    Source source = sourceOf(value, {.shape = {1, 1, 256, 256}, .mayBeEmpty = true});
     if (!value.asset && !hasOptions) return source;
     // Read options work on assets, so a generator that is given some has to become one.
     const auto make = [=](DType type) {
@@ -70,7 +71,9 @@ int buildInput(StepContext& context) {
     for (const auto& [key, value] : context.step.settings) {
         if (key != "as") variant += key + u'=' + value.text + u'\n';
     }
-    const ReadOptions options = readOptionsOf(context.settings);
+    context.settings.choice<int>("preset");
+    const std::map<QString, Value> speltOut = withPresetSpeltOut(context.step.settings);
+    const ReadOptions options = readOptionsOf({findOperation(inputOperation)->settings, speltOut});
     std::vector<Source> parts;
     parts.reserve(sources.size());
     for (const Value& source : sources) parts.push_back(readSource(source, options, !variant.isEmpty()));
@@ -79,13 +82,30 @@ int buildInput(StepContext& context) {
 
 } // namespace
 
+std::map<QString, Value> withPresetSpeltOut(std::map<QString, Value> settings) {
+    if (!settings.contains("preset") || settings["preset"].text.toLower() != "imagenet") return settings;
+    settings.insert({{"color", "rgb"},
+                     {"resize", "224"},
+                     {"crop", "0.875"},
+                     {"mean", "0.485,0.456,0.406"},
+                     {"std", "0.229,0.224,0.225"}});
+    return settings;
+}
+
 Operation inputStep() {
     using Kind = Setting::Kind;
     return {
         inputOperation,
         QObject::tr("Input"),
         QObject::tr("An image, a tensor file or a generator"),
-        {{"color",
+        {{"preset",
+          Kind::Choice,
+          "none",
+          QObject::tr("Preset"),
+          QObject::tr(
+              "imagenet prepares a picture as most classifiers were trained. Other settings override it."),
+          {"none", "imagenet"}},
+         {"color",
           Kind::Choice,
           "auto",
           QObject::tr("Colour"),
@@ -98,6 +118,15 @@ Operation inputStep() {
           QObject::tr("Lay the image over white or black, drop the alpha channel, or keep it."),
           {"white", "black", "drop", "keep"}},
          {"resize", Kind::Pair, "", QObject::tr("Resize"), QObject::tr("The new height and width."), {}, 1},
+         {"crop",
+          Kind::Number,
+          "",
+          QObject::tr("Crop"),
+          QObject::tr("Keep the proportions, and this share of the middle: 1 fills the size, and 0.875 is "
+                      "224 of 256. Without it, resize stretches."),
+          {},
+          0.01,
+          1},
          {"range", Kind::Numbers, "0,1", QObject::tr("Range"),
           QObject::tr("Where black and white go, such as 0,255 or -1,1.")},
          {"mean", Kind::Numbers, "", QObject::tr("Subtract"),

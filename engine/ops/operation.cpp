@@ -41,6 +41,28 @@ QString operandNaming(const QString& name) {
     return parseNumber(name) ? u'@' + name : name;
 }
 
+QStringList namesReadBy(const Step& step) {
+    QStringList names{step.value("from").text};
+    if (const Value with = step.value("with"); !with.asset) {
+        names << with.text;
+        for (const QString& part : with.text.split(u','))
+            names << (part.startsWith(u'@') ? part.sliced(1) : part);
+    }
+    names.removeAll(QString());
+    return names;
+}
+
+void renameRead(Step& step, const QString& from, const QString& to) {
+    if (step.value("from").text == from) step.settings["from"] = to;
+    const Value with = step.value("with");
+    if (with.asset || with.text.isEmpty()) return;
+    QStringList parts = with.text == from ? QStringList(from) : with.text.split(u',');
+    for (QString& part : parts) {
+        if (part == from || part == u'@' + from) part = operandNaming(to);
+    }
+    step.settings["with"] = parts.join(u',');
+}
+
 const Operation* findOperation(const QString& name) {
     for (const Operation& operation : operations()) {
         if (operation.name == name) return &operation;

@@ -55,6 +55,12 @@ const std::vector<Operation>& operations();
 const Operation* findOperation(const QString& name);
 /// How an Operand setting names a step: with @ in front if the name would pass for a number.
 QString operandNaming(const QString& name);
+/// What `from` and `with` would name, were there such steps.
+QStringList namesReadBy(const Step& step);
+void renameRead(Step& step, const QString& from, const QString& to);
+
+/// An input step's settings, with those that its preset stands for.
+std::map<QString, Value> withPresetSpeltOut(std::map<QString, Value> settings);
 
 // The parts of that list.
 Operation inputStep();

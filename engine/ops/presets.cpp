@@ -44,7 +44,8 @@ QString PresetCall::text() const {
 Source sourceOf(const Value& value, const PresetContext& context) {
     if (const AssetPtr asset = value.asset) {
         const Shape shape = shapeAsRead(*asset, {});
-        if (elementCount(shape) == 0) fail(QObject::tr("%1 is empty: its shape is %2."), asset->name, shape);
+        if (elementCount(shape) == 0 && !context.mayBeEmpty)
+            fail(QObject::tr("%1 is empty: its shape is %2."), asset->name, shape);
         return {shape, [asset](DType type) { return toTensor(*asset, {}, type); },
                 fill("asset %1", asset->id)};
     }

@@ -20,6 +20,7 @@ struct PresetContext {
     int64_t channels = 1;
     /// For a generator that is given none.
     Shape shape;
+    bool mayBeEmpty = false;
 };
 
 /// A filter or generator, written NAME or NAME:KEY=VALUE,KEY=VALUE.

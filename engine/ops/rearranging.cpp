@@ -200,7 +200,7 @@ std::vector<Operation> rearrangingOperations() {
              {{"with", Kind::Operand, "", QObject::tr("With"),
                QObject::tr("What follows the input: a file, or steps' names with commas between them.")},
               {"axis",
-               Kind::Integer,
+               Kind::Integers,
                "",
                QObject::tr("Axis"),
                QObject::tr("By default, the channels."),

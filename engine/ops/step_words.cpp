@@ -74,6 +74,12 @@ std::vector<Step> parseSteps(const QStringList& words) {
     return withBatchesJoined(unjoinedSteps(words, {}));
 }
 
+std::pair<std::vector<Step>, std::vector<Step>> splitFeeds(const QStringList& words) {
+    const std::vector<Step> all = unjoinedSteps(words, {});
+    const auto rest = std::ranges::find_if_not(all, &Step::isInput);
+    return {{all.begin(), rest}, withBatchesJoined({rest, all.end()})};
+}
+
 std::vector<Step> continueSteps(std::vector<Step> saved, const QStringList& words) {
     const std::vector<Step> all = unjoinedSteps(words, saved);
     if (!std::equal(saved.begin(), saved.end(), all.begin()))

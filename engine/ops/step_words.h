@@ -17,4 +17,7 @@ std::vector<Step> continueSteps(std::vector<Step> saved, const QStringList& word
 /// The steps as a command line would give them, with files by name alone.
 QStringList stepWords(const std::vector<Step>& steps);
 
+/// For the words after a model: an input step for each leading file, and the steps that follow those.
+std::pair<std::vector<Step>, std::vector<Step>> splitFeeds(const QStringList& words);
+
 } // namespace convscope

@@ -8,13 +8,10 @@
 #include "engine/io/text/table.h"
 
 namespace convscope::io {
-namespace {
 
 QString decodeText(const QByteArray& bytes) {
     return QStringDecoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8))(bytes);
 }
-
-} // namespace
 
 bool isText(const QByteArray& head) {
     const QString text = decodeText(head);

@@ -4,6 +4,7 @@
 
 namespace convscope::io {
 
+QString decodeText(const QByteArray& bytes);
 bool isText(const QByteArray& head);
 Asset readText(QIODevice& file);
 

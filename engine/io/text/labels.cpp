@@ -1,0 +1,121 @@
+#include "engine/io/text/labels.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRegularExpression>
+#include <map>
+
+#include "engine/core/error.h"
+#include "engine/io/file_limits.h"
+#include "engine/io/files.h"
+#include "engine/io/text/matrix.h"
+
+namespace convscope::io {
+namespace {
+
+using Numbered = std::map<qint64, QString>;
+
+/// People count from 0 or from 1. A gap would shift every name after it.
+QStringList inOrder(const Numbered& numbered) {
+    QStringList labels;
+    for (const auto& [number, label] : numbered) {
+        const qint64 expected = labels.size() + std::min<qint64>(numbered.begin()->first, 1);
+        if (number != expected) fail(QObject::tr("There is no name for class %1."), expected);
+        labels << label;
+    }
+    return labels;
+}
+
+/// Keras keeps an id and then the name.
+QString labelOf(const QJsonValue& value) {
+    return (value.isArray() && !value.toArray().isEmpty() ? value.toArray().last() : value)
+        .toVariant()
+        .toString();
+}
+
+QStringList fromJson(const QJsonDocument& json) {
+    QStringList labels;
+    for (const auto& value : json.array()) labels << labelOf(value);
+    if (json.isArray()) return labels;
+    const QJsonObject object = json["id2label"].isObject() ? json["id2label"].toObject() : json.object();
+    Numbered numbered;
+    for (auto item = object.begin(); item != object.end(); ++item) {
+        bool isNumber = false;
+        const qint64 key = item.key().toLongLong(&isNumber);
+        if (!isNumber && !item->isDouble())
+            fail(QObject::tr("“%1” is not the number of a class."), item.key());
+        numbered[isNumber ? key : item->toInteger()] = isNumber ? labelOf(*item) : item.key();
+    }
+    return inOrder(numbered);
+}
+
+QStringList fromPython(const QString& text) {
+    static const QRegularExpression item(R"((?:(?<!\d)(\d++)\s*+:\s*+)?(['"])((?:\\.|(?!\2)[^\\\n])*+)\2)");
+    Numbered numbered;
+    for (const QRegularExpressionMatch& match : item.globalMatch(text)) {
+        const qint64 number =
+            match.captured(1).isEmpty() ? std::ssize(numbered) : match.captured(1).toLongLong();
+        numbered[number] = match.captured(3).remove(u'\\');
+    }
+    return inOrder(numbered);
+}
+
+/// Without a spreadsheet's quotes and empty cells, or a WordNet id.
+QString tidied(QString label) {
+    static const QRegularExpression wordNetId(R"(^n\d{8}[\s,;]+(?=\S))");
+    while (!label.isEmpty() && QStringView(u",; \t").contains(label.back())) label.chop(1);
+    label.remove(wordNetId);
+    const bool isQuoted = label.size() > 1 && label.front() == u'"' && label.back() == u'"';
+    return isQuoted ? label.sliced(1, label.size() - 2).replace("\"\"", "\"") : label;
+}
+
+QStringList fromLines(const QString& text) {
+    static const QRegularExpression lineEnd("[\r\n]");
+    static const QRegularExpression numberedLine(R"re(^"?(\d{1,9})"?[\s,;:.)]++(.+)$)re");
+    QStringList lines;
+    for (const QString& line : text.split(lineEnd)) lines << tidied(line.trimmed());
+    lines.removeAll(QString());
+    if (lines.size() == 1) {
+        lines = lines[0].split(lines[0].contains(u';') ? u';' : u',');
+        for (QString& line : lines) line = tidied(line.trimmed());
+        return lines;
+    }
+    // Numbers count only if every line has its own, a heading apart.
+    Numbered numbered;
+    for (const QString& line : lines) {
+        const QRegularExpressionMatch match = numberedLine.match(line);
+        if (!match.hasMatch() && &line != lines.constData()) return lines;
+        if (match.hasMatch() &&
+            !numbered.emplace(match.captured(1).toLongLong(), tidied(match.captured(2))).second)
+            return lines;
+    }
+    return numbered.size() > 1 && numbered.begin()->first <= 1 ? inOrder(numbered) : lines;
+}
+
+} // namespace
+
+QStringList parseLabels(const QString& text) {
+    checkByteLimit(QObject::tr("The text"), text.size(), limit::labelBytes);
+    static const QRegularExpression pythonStart(R"(^\s*+(\w++\s*+=\s*+)?[\[{(]\s*+(\d++\s*+:\s*+)?['"])");
+    const QJsonDocument json = QJsonDocument::fromJson(text.toUtf8());
+    QStringList labels = !json.isNull()                       ? fromJson(json)
+                         : pythonStart.match(text).hasMatch() ? fromPython(text)
+                                                              : fromLines(text);
+    if (labels.size() < 2) fail(QObject::tr("It names fewer than two classes. Put one name on each line."));
+    return labels;
+}
+
+QStringList readLabels(const QString& path) {
+    QStringList labels;
+    namingFailures(path, [&] {
+        const auto file = openFile(path);
+        checkByteLimit(QObject::tr("The file"), file->size(), limit::labelBytes);
+        const QByteArray bytes = readExactly(*file, file->size());
+        if (!isText(bytes)) fail(QObject::tr("It is not text. Put one name on each line."));
+        labels = parseLabels(decodeText(bytes));
+    });
+    return labels;
+}
+
+} // namespace convscope::io

@@ -1,0 +1,2 @@
+target_sources(convscope_engine PRIVATE
+    arithmetic.cpp builder.cpp constants.cpp feeding.cpp import.cpp layers.cpp rearranging.cpp)
