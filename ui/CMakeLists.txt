@@ -1,7 +1,7 @@
 add_library(convscope_ui STATIC
     model/autosave.cpp model/backends.cpp model/cures.cpp model/document.cpp model/edits.cpp
-    model/file_watcher.cpp model/maps.cpp model/placement.cpp model/results.cpp model/steps_model.cpp
-    model/view_state.cpp model/worker.cpp
+    model/file_watcher.cpp model/maps.cpp model/model_drop.cpp model/placement.cpp model/results.cpp
+    model/steps_model.cpp model/view_state.cpp model/worker.cpp
     view/color_bar.cpp view/color_scale.cpp view/map_canvas.cpp view/map_canvas_paint.cpp
     view/map_layer.cpp view/numbers.cpp view/plot.cpp view/theme.cpp view/widgets.cpp
     panels/compare_area.cpp panels/explain_panel.cpp panels/histogram_panel.cpp panels/input_pane.cpp
@@ -13,10 +13,11 @@ add_library(convscope_ui STATIC
     window/archive_dialog.cpp window/backend_bar.cpp window/document_file.cpp
     window/exporter.cpp window/importer.cpp window/main_window.cpp window/menus.cpp window/notice_bar.cpp
     editors/notes_edit.h)
+add_subdirectory(network)
 set_target_properties(convscope_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(convscope_ui PUBLIC convscope_engine Qt6::Widgets)
 target_precompile_headers(convscope_ui PRIVATE <QtWidgets> <condition_variable> <span> <thread> <variant>)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/*.png ${resources}/*.otf ${resources}/*.md)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/*.png ${resources}/*.onnx ${resources}/*.otf ${resources}/*.md)
 qt_add_resources(convscope_ui resources PREFIX / BASE ${resources} FILES ${embedded} OPTIONS --no-compress)

@@ -45,7 +45,8 @@ FilterEditor::FilterEditor(Workbench& bench) : bench_(bench) {
     layout->setContentsMargins({});
     layout->setVerticalSpacing(3);
     layout->addRow(
-        row({heading_, nullptr, action("+", tr("Add a copy of the filter"), &FilterBank::duplicate), remove_},
+        row({heading_, nullptr, action(tr("Zero"), tr("Zero the filter and its bias"), &FilterBank::zero),
+             action("+", tr("Add a copy of the filter"), &FilterBank::duplicate), remove_},
             0));
     layout->addRow(gallery_);
     layout->addRow(row({channel_, allChannels_}));
@@ -87,7 +88,7 @@ FilterEditor::FilterEditor(Workbench& bench) : bench_(bench) {
 void FilterEditor::load() {
     const Plan& plan = *bench_.document.plan();
     const Node& core = plan.nodes[Derivation::coreOf(plan, plan.results[bench_.document.selected()])];
-    const bool editable = plan.operations[core.step] == "conv" &&
+    const bool editable = plan.operations[core.step].startsWith("conv") &&
                           elementCount(plan.nodes[core.inputs[1]].shape) <= mostEditedWeights;
     step_ = editable ? core.step : -1;
     if (!editable) {

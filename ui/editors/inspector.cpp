@@ -86,7 +86,14 @@ void Inspector::change(const QString& key, const Value& value, int namedStep) {
         document_.apply(withInputReplaced(experiment, step, {value}));
         return;
     }
-    const Value given = namedStep >= 0 ? Value(ensureNamed(experiment, namedStep)) : value;
+    Value given = namedStep >= 0 ? Value(ensureNamed(experiment, namedStep)) : value;
+    if (namedStep >= 0 && key == "with") given = operandNaming(given.text);
+    // The form shows what a preset stands for, so a change to that takes the preset apart.
+    if (Step& changed = experiment.steps[step];
+        changed.settings.contains("preset") && key != "preset" && key != "as") {
+        changed.settings = withPresetSpeltOut(changed.settings);
+        changed.settings.erase("preset");
+    }
     document_.apply(withSetting(experiment, step, key, given));
 }
 
@@ -107,7 +114,7 @@ void Inspector::refresh() {
             });
         settings_->insertWidget(2, form_);
     }
-    std::map<QString, Value> values = step.settings;
+    std::map<QString, Value> values = withPresetSpeltOut(step.settings);
     if (step.isInput())
         values["source"] =
             step.sources.size() == 1 ? step.sources[0] : Value(fill(tr("%1 images"), step.sources.size()));

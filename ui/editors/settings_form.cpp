@@ -97,9 +97,9 @@ Editor pairEditor(const Setting& setting, const Report& report) {
 
 Editor textEditor(const Setting& setting, const Report& report) {
     auto* edit = new Calm<QLineEdit>;
-    edit->setPlaceholderText(setting.key == "axis"    ? QObject::tr("all")
-                             : setting.key == "shape" ? QObject::tr("auto")
-                                                      : QObject::tr("none"));
+    edit->setPlaceholderText(QStringList{"axis", "shape", "order"}.contains(setting.key)
+                                 ? QObject::tr("auto")
+                                 : QObject::tr("none"));
     QObject::connect(edit, &QLineEdit::editingFinished, edit, [=] {
         if (!edit->isModified()) return;
         edit->setModified(false);

@@ -28,7 +28,8 @@ void TensorField::fillMenu(QMenu& menu) {
     };
     const bool isWeights = setting_.key == "weights";
     const Document& document = context_.document;
-    if (setting_.key == "bias") offer(menu, tr("None"), {});
+    if (setting_.key == "bias" || setting_.key == "mean" || setting_.key == "var")
+        offer(menu, tr("None"), {});
     for (int step = 0; setting_.kind == Setting::Kind::Operand && step < document.selected(); ++step) {
         offer(menu, literal(stepTitle(document.experiment(), step)), {}, step);
     }

@@ -7,9 +7,13 @@
 namespace convscope {
 namespace {
 
-int firstInvalidStep(Experiment experiment) {
-    while (!experiment.steps.empty() && !isValid(experiment)) experiment.steps.pop_back();
-    return static_cast<int>(experiment.steps.size());
+int firstInvalidStep(const Experiment& experiment) {
+    Plan plan{experiment.effectiveType()};
+    int step = 0;
+    failureOf([&] {
+        for (; step < std::ssize(experiment.steps); ++step) planNextStep(plan, experiment);
+    });
+    return step;
 }
 
 std::optional<QString> sizeOfFirstInput(const Experiment& experiment) {

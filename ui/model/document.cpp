@@ -40,6 +40,11 @@ Document::Document(const Experiment& experiment, int selection) : state_(stateOf
 
 Document::State Document::stateOf(const Experiment& experiment, int selection) {
     auto plan = std::make_shared<const Plan>(makePlan(experiment));
+    for (int step = 0; step < std::ssize(plan->results); ++step) {
+        const Shape& shape = plan->resultOf(step).shape;
+        if (elementCount(shape) == 0)
+            fail(tr("%1: its result is %2, so there is nothing to show."), plan->titles[step], shape);
+    }
     return {experiment, std::move(plan),
             std::clamp(selection, 0, static_cast<int>(experiment.steps.size()) - 1)};
 }

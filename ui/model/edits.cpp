@@ -6,29 +6,21 @@
 namespace convscope {
 namespace {
 
-std::optional<int> stepNamed(const Experiment& experiment, const QString& name) {
-    for (int step = 0; step < std::ssize(experiment.steps) && !name.isEmpty(); ++step) {
+/// Backwards from `before`, since a step mostly reads a near one.
+std::optional<int> stepNamed(const Experiment& experiment, const QString& name, int64_t before) {
+    for (auto step = static_cast<int>(before) - 1; step >= 0 && !name.isEmpty(); --step) {
         if (experiment.steps[step].name() == name) return step;
     }
     return std::nullopt;
 }
 
-bool refersTo(const Step& step, const char* key, const QString& name) {
-    return !name.isEmpty() && !step.value(key).asset && step.value(key).text == name;
-}
-
 bool isReadByName(const Experiment& experiment, const QString& name) {
-    return std::ranges::any_of(experiment.steps, [&](const Step& step) {
-        return refersTo(step, "from", name) || refersTo(step, "with", name);
-    });
+    return std::ranges::any_of(experiment.steps,
+                               [&](const Step& step) { return namesReadBy(step).contains(name); });
 }
 
 void redirect(Experiment& experiment, const QString& from, const QString& to) {
-    for (Step& step : experiment.steps) {
-        for (const char* key : {"from", "with"}) {
-            if (refersTo(step, key, from)) step.settings[key] = to;
-        }
-    }
+    for (Step& step : experiment.steps) renameRead(step, from, to);
 }
 
 } // namespace
@@ -48,13 +40,14 @@ bool isValid(const Experiment& experiment) {
 
 int sourceStep(const Experiment& experiment, int step) {
     if (experiment.steps[step].isInput()) return -1;
-    const std::optional<int> named = stepNamed(experiment, experiment.steps[step].value("from").text);
-    return named && *named < step ? *named : step - 1;
+    return stepNamed(experiment, experiment.steps[step].value("from").text, step).value_or(step - 1);
 }
 
 int rootStep(const Experiment& experiment, int step) {
+    const int start = step;
     while (sourceStep(experiment, step) >= 0) step = sourceStep(experiment, step);
-    return step;
+    // A model's constants are inputs too, as in 1 − x. It names them with a tilde.
+    return step != start && experiment.steps[step].name().contains(u'~') ? 0 : step;
 }
 
 std::optional<int> nearestStep(const Experiment& experiment, int step, const QString& operation) {
@@ -84,19 +77,26 @@ QString ensureNamed(Experiment& experiment, int step) {
     Step& named = experiment.steps[step];
     for (int number = 1; named.name().isEmpty(); ++number) {
         const QString name = named.operation + toText(number);
-        if (!stepNamed(experiment, name)) named.settings["as"] = name;
+        if (!stepNamed(experiment, name, std::ssize(experiment.steps))) named.settings["as"] = name;
     }
     return named.name();
 }
 
 Edit withStepAdded(Experiment experiment, int after, const QString& operation) {
+    static const std::map<QString, std::map<QString, Value>> starts{
+        {"conv", {{"weights", "gaussian"}}},
+        {"conv-transpose", {{"weights", "gaussian:sigma=1,size=4"}, {"stride", "2"}, {"pad", "1"}}},
+        {"matmul", {{"with", "normal"}}},
+        {"resize", {{"scale", "2"}}},
+        {"prelu", {{"with", "0.25"}}},
+        {"power", {{"with", "2"}}}};
     Step step{operation};
-    if (operation == "conv") {
-        step.settings["weights"] = "gaussian";
-    } else if (operation == "matmul") {
-        step.settings["with"] = "normal";
+    if (starts.contains(operation)) {
+        step.settings = starts.at(operation);
+    } else if (operation == "concat") {
+        step.settings["with"] = operandNaming(ensureNamed(experiment, after));
     } else if (findSetting(findOperation(operation)->settings, "with") != nullptr) {
-        step.settings["with"] = operation == "add" || operation == "sub" || operation == "hypot" ? "0" : "1";
+        step.settings["with"] = QStringList{"add", "sub", "hypot", "maximum"}.contains(operation) ? "0" : "1";
     }
     experiment.steps.insert(experiment.steps.begin() + after + 1, step);
     return {fill(QObject::tr("Add %1"), operation), experiment, after + 1};
@@ -146,6 +146,12 @@ Edit withSetting(Experiment experiment, int step, const QString& key, const Valu
         experiment.steps[step].settings.erase(key);
     } else {
         experiment.steps[step].settings[key] = value;
+    }
+    // A preset that is chosen now must not be overridden by what was set before. A model's size is still
+    // needed.
+    if (key == "preset" && !value.text.isEmpty()) {
+        for (const char* replaced : {"crop", "range", "mean", "std"})
+            experiment.steps[step].settings.erase(replaced);
     }
     if (key == "as" && isReadByName(experiment, oldName))
         redirect(experiment, oldName, ensureNamed(experiment, step));

@@ -4,6 +4,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/read_options.h"
+#include "engine/ops/operation.h"
 
 namespace convscope {
 namespace {
@@ -147,6 +148,12 @@ Placement place(const Experiment& experiment, int selected, std::vector<AssetPtr
         placer.accept(withInputReplaced(experiment, selected, {pictures.begin(), pictures.end()}));
         done << (pictures.size() == 1 ? fill(QObject::tr("%1 is the input."), pictures[0]->name)
                                       : fill(QObject::tr("%1 images are the input."), pictures.size()));
+        const Step& input = placer.edit().experiment.steps[rootStep(experiment, selected)];
+        if (const auto settings = withPresetSpeltOut(input.settings); settings.contains("resize")) {
+            done << fill(settings.contains("crop") ? QObject::tr("It is scaled and cut to %1.")
+                                                   : QObject::tr("It is stretched to %1."),
+                         QString(settings.at("resize").text).replace(u',', u'×'));
+        }
         if (pictures.size() == 1 && assets.empty())
             placement.choices = otherUsesOfPicture(experiment, selected, pictures[0]);
     }

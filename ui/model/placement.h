@@ -13,6 +13,8 @@ struct Placement {
     /// Other things that the user may have meant or, for a question, the answers.
     std::vector<Edit> choices;
     bool isQuestion = false;
+    /// Only a part could be placed.
+    bool isTrouble = false;
     /// To be placed once the question is answered.
     std::vector<AssetPtr> remaining;
 };

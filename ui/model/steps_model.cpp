@@ -1,5 +1,7 @@
 #include "ui/model/steps_model.h"
 
+#include <QRegularExpression>
+
 #include "engine/core/text.h"
 #include "engine/ops/operation.h"
 
@@ -11,8 +13,8 @@ QString detailOf(const Step& step) {
     for (const Setting& setting : findOperation(step.operation)->settings) {
         const Value value = step.value(setting.key);
         if (value.text.isEmpty() || setting.key == "as") continue;
-        const bool isTensor = setting.kind == Setting::Kind::Tensor || setting.kind == Setting::Kind::Operand;
-        const QString text = isTensor && !value.asset ? value.text.section(u':', 0, 0) : value.text;
+        const QString text =
+            setting.holdsTensor() && !value.asset ? value.text.section(u':', 0, 0) : value.text;
         parts << (setting.key == "weights" ? text : setting.key + u' ' + text);
     }
     return parts.join(", ");
@@ -26,7 +28,11 @@ QString stepTitle(const Experiment& experiment, int step) {
     if (at.sources.size() == 1)
         title = at.sources[0].asset ? at.sources[0].text : at.sources[0].text.section(u':', 0, 0);
     if (at.sources.size() > 1) title = fill(QObject::tr("batch of %1"), at.sources.size());
-    return fill("%1  %2", step + 1, at.name().isEmpty() ? title : title + " → " + at.name());
+    // PyTorch's older exporter names a tensor /layer1/layer1.0/conv1/Conv_output_0, which is mostly repeats.
+    static const QRegularExpression repeats(R"((^|/)(\w+)(?=/\2\.)|(?<=.)/[A-Z]\w*_output_0$|_output_0$)");
+    QString name = at.name().remove(repeats);
+    while (name.startsWith(u'/')) name.remove(0, 1);
+    return fill("%1  %2", step + 1, name.isEmpty() ? title : title + " → " + name);
 }
 
 StepsModel::StepsModel(Document& document, QObject* parent)

@@ -16,8 +16,7 @@ public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const int lines = index.data(StepsModel::DetailRole).toString().isEmpty() ? 2 : 3;
-        return {1, lines * option.fontMetrics.height() + 12};
+        return {1, static_cast<int>(linesOf(option, index).size()) * option.fontMetrics.height() + 12};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -34,19 +33,31 @@ public:
         }
         QRect line(option.rect.left() + 10, option.rect.top() + 6, option.rect.width() - 14,
                    option.fontMetrics.height());
-        for (const int role :
-             {int{Qt::DisplayRole}, int{StepsModel::DetailRole}, int{StepsModel::ShapeRole}}) {
-            const QString text = index.data(role).toString();
-            if (text.isEmpty()) continue;
-            const bool isTitle = role == Qt::DisplayRole;
-            painter->setFont(scaledFont(option.font, isTitle ? 1 : 0.9, isTitle));
-            painter->setPen(isTitle ? theme().text : theme().muted);
+        const QStringList lines = linesOf(option, index);
+        for (qsizetype at = 0; at < lines.size(); ++at) {
+            painter->setFont(scaledFont(option.font, at == 0 ? 1 : 0.9, at == 0));
+            painter->setPen(at == 0 ? theme().text : theme().muted);
+            const Qt::TextElideMode elision =
+                at == 0 || lines[at].startsWith(u'→') ? Qt::ElideMiddle : Qt::ElideRight;
             painter->drawText(line, Qt::AlignVCenter,
-                              painter->fontMetrics().elidedText(
-                                  text, isTitle ? Qt::ElideMiddle : Qt::ElideRight, line.width()));
+                              painter->fontMetrics().elidedText(lines[at], elision, line.width()));
             line.translate(0, line.height());
         }
         painter->restore();
+    }
+
+private:
+    /// A long name, as the layers of a model have, takes the place of the settings.
+    static QStringList linesOf(const QStyleOptionViewItem& option, const QModelIndex& index) {
+        QStringList lines{index.data().toString(), index.data(StepsModel::DetailRole).toString(),
+                          index.data(StepsModel::ShapeRole).toString()};
+        const qsizetype arrow = lines[0].indexOf(u" → ");
+        if (arrow >= 0 && lines[0].size() * option.fontMetrics.averageCharWidth() > option.widget->width()) {
+            lines[1] = lines[0].sliced(arrow + 1);
+            lines[0].truncate(arrow);
+        }
+        lines.removeAll(QString());
+        return lines;
     }
 };
 
@@ -57,6 +68,7 @@ StepsPanel::StepsPanel(Document& document) : document_(document) {
     list_->setItemDelegate(new StepDelegate(this));
     list_->setAccessibleName(tr("Steps"));
     list_->setDragDropMode(QAbstractItemView::InternalMove);
+    list_->setResizeMode(QListView::Adjust);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
 
@@ -80,13 +92,17 @@ StepsPanel::StepsPanel(Document& document) : document_(document) {
     connect(list_->selectionModel(), &QItemSelectionModel::currentChanged, this,
             [this](const QModelIndex& current) { document_.select(current.row()); });
     followDocument();
+    // The selection may have moved while the list was hidden.
+    (new Refresher(this, [this] {
+        list_->scrollTo(list_->currentIndex());
+    }))->follow(document, &Document::changed);
 }
 
 void StepsPanel::fillAddMenu(QMenu& menu) {
     std::map<QString, QMenu*> groups;
     for (const Operation& operation : operations()) {
         if (operation.name == inputOperation) continue;
-        const bool isProduct = operation.name == "conv" || operation.name == "matmul";
+        const bool isProduct = operation.group == findOperation("conv")->group;
         QMenu*& group = groups[operation.group];
         if (group == nullptr) group = isProduct ? &menu : menu.addMenu(operation.group);
         group->addAction(operation.name + u'\t' + operation.summary, this, [this, name = operation.name] {

@@ -15,6 +15,14 @@ T boldest(const Cell<T>& cell) {
     return extremes[cell.high - cell.mean >= cell.mean - cell.low ? 1 : 0];
 }
 
+/// Coarser cells would look blocky. Much finer ones would let a thin line fade as they are averaged.
+bool suits(const Summary& cells, const MapLayer::Need& need) {
+    const bool sharp = cells.factor() == 1 || cells.factor() <= 1.3 * need.density;
+    return sharp && 2 * cells.factor() >= need.density && cells.region().contains(need.region);
+}
+
+} // namespace
+
 QImage colourCells(const Look& look, const Summary& cells, int64_t tile) {
     QImage image(cells.columns(), cells.rows(), QImage::Format_RGB32);
     auto* const pixels = reinterpret_cast<QRgb*>(image.bits());
@@ -46,14 +54,6 @@ QImage colourCells(const Look& look, const Summary& cells, int64_t tile) {
     }
     return image;
 }
-
-/// Coarser cells would look blocky. Much finer ones would let a thin line fade as they are averaged.
-bool suits(const Summary& cells, const MapLayer::Need& need) {
-    const bool sharp = cells.factor() == 1 || cells.factor() <= 1.3 * need.density;
-    return sharp && 2 * cells.factor() >= need.density && cells.region().contains(need.region);
-}
-
-} // namespace
 
 ColorScale Look::scaleOf(int64_t map) const {
     const ValueRange& range = style.sharedScale || rgb ? reference().all : reference().each[map];

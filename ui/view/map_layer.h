@@ -29,6 +29,9 @@ struct Look {
     bool operator==(const Look&) const = default;
 };
 
+/// A pixel for each cell of the tile that starts with map `tile`.
+QImage colourCells(const Look& look, const Summary& cells, int64_t tile);
+
 /// Where a map's pixels fall in a widget.
 struct Projection {
     QPointF origin;

@@ -5,7 +5,9 @@
 #include <QUrl>
 
 #include "engine/experiment/experiment_file.h"
-#include "ui/model/placement.h"
+#include "engine/inspect/prediction.h"
+#include "engine/model/import.h"
+#include "ui/model/model_drop.h"
 #include "ui/window/archive_dialog.h"
 
 namespace convscope {
@@ -53,6 +55,10 @@ bool Importer::accepts(const QMimeData& data) {
     return data.hasUrls() || data.hasImage() || data.hasText();
 }
 
+bool Importer::holdsModel(const QMimeData& data) {
+    return std::ranges::any_of(localFiles(data), isModelFile);
+}
+
 void Importer::take(const QMimeData& data, const Receiver& receiver) {
     if (const QStringList paths = localFiles(data); !paths.isEmpty()) return open(paths, receiver);
     if (!prefersText(data)) {
@@ -68,18 +74,30 @@ void Importer::take(const QMimeData& data, const Receiver& receiver) {
 
 void Importer::open(const QStringList& paths, const Receiver& receiver) {
     read(
-        [paths] {
+        [paths, forField = static_cast<bool>(receiver), current = bench_.document.experiment(),
+         classifies = classCount(*bench_.document.plan()) > 0] {
             Batch batch;
+            // A field takes one of a model's tensors, as it would from any archive.
+            const auto model = forField ? paths.end() : std::ranges::find_if(paths, isModelFile);
+            const bool hasModel = model != paths.end();
             for (const QString& path : paths) {
                 if (isExperimentFile(path)) return Batch{.experiment = path};
+                if (hasModel && (path == *model || (path.startsWith(*model) && path.endsWith("data"))))
+                    continue;
+                if (const auto labels =
+                        (hasModel || classifies) && !forField ? labelsIn(path) : std::nullopt) {
+                    batch.labels = labels;
+                    continue;
+                }
                 std::vector<ArchiveMember> members =
                     isArchive(path) ? listArchive(path) : std::vector<ArchiveMember>();
-                if (members.size() > 1) {
+                if (members.size() > 1 && !hasModel) {
                     batch.archives.emplace_back(path, std::move(members));
                 } else {
                     batch.assets.push_back(readAsset(path));
                 }
             }
+            if (hasModel) batch.model = placeModel(current, *model, std::exchange(batch.assets, {}));
             return batch;
         },
         receiver);
@@ -88,9 +106,9 @@ void Importer::open(const QStringList& paths, const Receiver& receiver) {
 void Importer::chooseFiles(const Receiver& receiver) {
     auto* dialog =
         new QFileDialog(window_, tr("Open"), lastFolder(),
-                        tr("Images, tensors and experiments") +
+                        tr("Images, tensors, models and experiments") +
                             " (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.pnm *.pbm *.pgm *.ppm *.tif *.tiff "
-                            "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.convscope);;" +
+                            "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.json *.onnx *.pb *.convscope);;" +
                             tr("All files") + " (*)");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(receiver ? QFileDialog::ExistingFile : QFileDialog::ExistingFiles);
@@ -106,9 +124,28 @@ void Importer::read(const std::function<Batch()>& work, const Receiver& receiver
     bench_.files.request(
         this, toText(++reads_), Worker::Urgency::Now, [work](Progress&) { return work(); },
         [this, receiver](const Batch& batch) {
-            batch.experiment.isEmpty() ? browse(batch, receiver) : emit experimentChosen(batch.experiment);
+            if (!batch.experiment.isEmpty()) return emit experimentChosen(batch.experiment);
+            if (batch.model || batch.labels) placeNetwork(batch);
+            if (!batch.assets.empty() || !batch.archives.empty()) browse(batch, receiver);
         },
         [this](const QString& failure) { notices_.postProblem(failure); });
+}
+
+void Importer::placeNetwork(const Batch& batch) {
+    Placement placement =
+        batch.model.value_or(Placement{{tr("Name the classes"), bench_.document.experiment()}});
+    const std::optional<QString> failure = failureOf([&] {
+        if (!batch.labels) return;
+        const QStringList labels =
+            fittedLabels(*batch.labels, classCount(makePlan(placement.edit.experiment)));
+        placement.edit.experiment.labels = labels;
+        for (Edit& choice : placement.choices) choice.experiment.labels = labels;
+        placement.message += fill(tr(" The %1 classes have their names."), labels.size());
+    });
+    if (failure) placement.message += u' ' + *failure;
+    if (!bench_.document.apply(placement.edit)) return;
+    notices_.post(failure || placement.isTrouble ? NoticeBar::Kind::Trouble : NoticeBar::Kind::News,
+                  placement.message.trimmed(), offer(placement.choices));
 }
 
 void Importer::browse(Batch batch, const Receiver& receiver) {

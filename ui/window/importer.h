@@ -3,6 +3,7 @@
 #include <QMimeData>
 
 #include "engine/io/archive.h"
+#include "ui/model/placement.h"
 #include "ui/model/workbench.h"
 #include "ui/window/notice_bar.h"
 
@@ -19,6 +20,7 @@ public:
     Importer(Workbench& bench, NoticeBar& notices, QWidget* window);
 
     static bool accepts(const QMimeData& data);
+    static bool holdsModel(const QMimeData& data);
     void take(const QMimeData& data, const Receiver& receiver = {});
     void open(const QStringList& paths, const Receiver& receiver = {});
     void chooseFiles(const Receiver& receiver = {});
@@ -36,9 +38,12 @@ private:
         /// Of several tensors, from which the user has yet to choose.
         std::vector<std::pair<QString, std::vector<ArchiveMember>>> archives;
         QString experiment;
+        std::optional<Placement> model;
+        std::optional<QStringList> labels;
     };
 
     void read(const std::function<Batch()>& work, const Receiver& receiver);
+    void placeNetwork(const Batch& batch);
     void browse(Batch batch, const Receiver& receiver);
     void placeAll(const Experiment& experiment, int selected, const Assets& assets);
 

@@ -10,6 +10,8 @@
 #include "ui/editors/inspector.h"
 #include "ui/editors/notes_edit.h"
 #include "ui/editors/tensor_field.h"
+#include "ui/network/overview_area.h"
+#include "ui/network/prediction_panel.h"
 #include "ui/panels/compare_area.h"
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/histogram_panel.h"
@@ -30,6 +32,18 @@ Kind* enclosing(QWidget* widget) {
     return static_cast<Kind*>(widget);
 }
 
+/// One above the other. The one at `stretching` takes any spare room.
+QWidget* stacked(QWidget* top, QWidget* bottom, int stretching) {
+    auto* both = new QWidget;
+    auto* column = new QVBoxLayout(both);
+    column->setContentsMargins({});
+    column->setSpacing(5);
+    column->addWidget(top);
+    column->addWidget(bottom);
+    column->setStretch(stretching, 1);
+    return both;
+}
+
 } // namespace
 
 void applySavedTheme() {
@@ -42,21 +56,18 @@ MainWindow::MainWindow()
       compare_(new CompareArea(bench_)) {
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
-    stage_->addWidget(new StageArea(bench_));
-    stage_->addWidget(compare_);
+    addStages();
     addTabs();
+    auto* prediction = new PredictionPanel(bench_);
     // Notices take their room from the maps, so that no control moves from under the mouse.
-    auto* middle = new QWidget;
-    auto* column = new QVBoxLayout(middle);
-    column->setContentsMargins({});
-    column->setSpacing(5);
-    column->addWidget(notices_);
-    column->addWidget(stage_, 1);
+    QWidget* const middle = stacked(notices_, stage_, 1);
 
     const FormContext context{
         bench_.document, [this](const Importer::Receiver& receiver) { importer_.chooseFiles(receiver); }};
     const std::pair<QWidget*, QWidget*> halves[] = {
-        {steps_, middle}, {splitters_[0], tabs_}, {splitters_[1], new Inspector(bench_, context)}};
+        {steps_, middle},
+        {splitters_[0], tabs_},
+        {splitters_[1], stacked(new Inspector(bench_, context), prediction, 0)}};
     for (size_t at = 0; at < splitters_.size(); ++at) {
         splitters_[at]->addWidget(halves[at].first);
         splitters_[at]->addWidget(halves[at].second);
@@ -69,9 +80,7 @@ MainWindow::MainWindow()
     layout->setContentsMargins(6, 0, 6, 6);
     layout->addWidget(splitters_[2]);
 
-    comparing_->setCheckable(true);
-    connect(comparing_, &QAction::toggled, this,
-            [this](bool checked) { stage_->setCurrentIndex(checked ? 1 : 0); });
+    connect(prediction, &PredictionPanel::labelsWanted, this, [this] { importer_.chooseFiles(); });
     connect(&importer_, &Importer::experimentChosen, &file_, &DocumentFile::open);
     connect(&watcher_, &FileWatcher::failed, notices_, &NoticeBar::postProblem);
     connect(steps_, &StepsPanel::inputFileWanted, this,
@@ -95,6 +104,23 @@ MainWindow::~MainWindow() {
     qDeleteAll(findChildren<QToolBar*>());
     delete menuBar();
     delete takeCentralWidget();
+}
+
+void MainWindow::addStages() {
+    auto* overview = new OverviewArea(bench_);
+    connect(overview, &OverviewArea::mapsWanted, this, [this] { surveying_->setChecked(false); });
+    stage_->addWidget(new StageArea(bench_));
+    stage_->addWidget(compare_);
+    stage_->addWidget(overview);
+    for (QAction* action : {comparing_, surveying_}) {
+        action->setCheckable(true);
+        connect(action, &QAction::toggled, this, [this, action](bool checked) {
+            if (checked) (action == comparing_ ? surveying_ : comparing_)->setChecked(false);
+            stage_->setCurrentIndex(comparing_->isChecked() ? 1 : surveying_->isChecked() ? 2 : 0);
+            // The overview lists the steps and their times itself, and has use for the room.
+            for (QWidget* part : QList<QWidget*>{steps_, tabs_}) part->setHidden(surveying_->isChecked());
+        });
+    }
 }
 
 void MainWindow::addTabs() {
@@ -142,12 +168,14 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::focusNextPart() {
-    const QList<QWidget*> parts{steps_, stage_, splitters_[2]->widget(1), tabs_};
+    QList<QWidget*> parts{steps_, stage_, splitters_[2]->widget(1), tabs_};
+    if (surveying_->isChecked()) parts = parts.sliced(1, 2);
     const auto current = std::ranges::find_if(
         parts, [](const QWidget* part) { return part->isAncestorOf(QApplication::focusWidget()); });
     QWidget* const next = parts[current == parts.end() ? 0 : (current - parts.begin() + 1) % parts.size()];
     for (QWidget* child : next->findChildren<QWidget*>()) {
-        const bool isMain = child->inherits("QListView") || child->inherits("QTabBar") ||
+        const bool isMain = child->inherits("QListView") ||
+                            (next == stage_ && child->inherits("QTableView")) || child->inherits("QTabBar") ||
                             child->inherits("convscope::MapCanvas");
         if (isMain && child->isVisibleTo(this)) return child->setFocus(Qt::TabFocusReason);
     }
@@ -178,7 +206,10 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    importer_.take(*event->mimeData(), receiverAt(event->position().toPoint()));
+    const QPoint point = event->position().toPoint();
+    const bool opensModel =
+        Importer::holdsModel(*event->mimeData()) && enclosing<TensorField>(childAt(point)) == nullptr;
+    importer_.take(*event->mimeData(), opensModel ? Importer::Receiver() : receiverAt(point));
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }

@@ -32,6 +32,8 @@ public:
     QTabWidget& tabs() const { return *tabs_; }
     /// Checked while two results are being compared.
     QAction& comparing() const { return *comparing_; }
+    /// Checked while all the steps are listed in place of the maps.
+    QAction& surveying() const { return *surveying_; }
 
     /// Moves the keyboard's focus on to the next of the window's main parts.
     void focusNextPart();
@@ -44,6 +46,7 @@ protected:
 
 private:
     void addTabs();
+    void addStages();
     Importer::Receiver receiverAt(QPoint point);
 
     Workbench bench_{exampleExperiment()};
@@ -53,6 +56,7 @@ private:
     FileWatcher watcher_{bench_};
     Exporter exporter_;
     QAction* comparing_ = new QAction(tr("&Compare"), this);
+    QAction* surveying_ = new QAction(tr("O&verview"), this);
     StepsPanel* steps_;
     CompareArea* compare_;
     QStackedWidget* stage_ = new QStackedWidget;

@@ -1,7 +1,7 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
-#include <QFile>
+#include <QDir>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
@@ -69,6 +69,15 @@ private:
             add(samples, text, {}, [&document = bench_.document, source = generator] {
                 document.apply(withInputReplaced(document.experiment(), document.selected(), {source}));
             });
+        }
+        samples.addSeparator();
+        add(samples, QObject::tr("A trained network, for clothes"), {}, [window] {
+            window->importer().open({":/network/fashion.onnx", ":/network/sneaker.png"});
+        });
+        QMenu& clothes = *samples.addMenu(QObject::tr("Clothes"));
+        for (const QFileInfo& picture : QDir(":/network").entryInfoList({"*.png"})) {
+            add(clothes, picture.baseName(), {},
+                [window, path = picture.filePath()] { window->importer().open({path}); });
         }
         onToolbar(samples, QObject::tr("Samples"), QObject::tr("Use a sample as the input"));
 
@@ -207,10 +216,16 @@ private:
             QObject::tr("Compare two steps, back ends or precisions, or a result with a file"));
         menu.addAction(&window->comparing());
         toolbar_->addAction(&window->comparing());
+        window->surveying().setShortcut(QKeySequence(QObject::tr("Ctrl+E")));
+        window->surveying().setToolTip(QObject::tr("List every step with its maps, size and time"));
+        menu.addAction(&window->surveying());
+        toolbar_->addAction(&window->surveying());
         menu.addSeparator();
         for (int tab = 0; tab < window->tabs().count(); ++tab) {
-            add(menu, window->tabs().tabText(tab), QKeySequence(fill("Ctrl+%1", tab + 1)),
-                [window, tab] { window->tabs().setCurrentIndex(tab); });
+            add(menu, window->tabs().tabText(tab), QKeySequence(fill("Ctrl+%1", tab + 1)), [window, tab] {
+                window->surveying().setChecked(false);
+                window->tabs().setCurrentIndex(tab);
+            });
         }
         add(menu, QObject::tr("Ne&xt part of the window"), QKeySequence(Qt::Key_F6),
             [window] { window->focusNextPart(); });

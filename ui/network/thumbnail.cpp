@@ -1,0 +1,43 @@
+#include "ui/network/thumbnail.h"
+
+#include <numeric>
+
+namespace convscope {
+
+MapsPtr thumbnailMaps(const Tensor& result) {
+    return Maps::of(MapShape(result.shape()).area() == 1 ? result.reshaped({result.count()}) : result);
+}
+
+QImage thumbnailOf(Look look, QSize size) {
+    look.style.sharedScale = false; // on one scale, these would all reach its ends
+    const MapShape& shape = look.maps->shape;
+    const bool isStripe = shape.width > 8 * shape.height;
+    const QSize tile =
+        isStripe ? size
+                 : QSize(shape.width, shape.height).scaled(size, Qt::KeepAspectRatio).expandedTo({2, 2});
+    const int gap = size.height() / 12 + 1;
+
+    std::vector<int64_t> tiles(shape.maps / look.mapsInTile());
+    std::iota(tiles.begin(), tiles.end(), 0);
+    const auto shown =
+        tiles.begin() + std::min<int64_t>(std::ssize(tiles), (size.width() + gap) / (tile.width() + gap));
+    if (!look.picture && !look.rgb)
+        std::ranges::partial_sort(tiles, shown, std::greater(), [&](int64_t map) {
+            return look.maps->each[map].usualHigh - look.maps->each[map].usualLow;
+        });
+
+    QImage image(size, QImage::Format_ARGB32_Premultiplied);
+    image.fill(Qt::transparent);
+    QPainter painter(&image);
+    QPoint corner(0, (size.height() - tile.height()) / 2);
+    for (const int64_t index : std::span(tiles.begin(), shown)) {
+        const QImage cells = colourCells(look, look.maps->overview, index * look.mapsInTile());
+        const bool shrinks = cells.width() > tile.width();
+        painter.drawImage(corner, cells.scaled(tile, Qt::IgnoreAspectRatio,
+                                               shrinks ? Qt::SmoothTransformation : Qt::FastTransformation));
+        corner.rx() += tile.width() + gap;
+    }
+    return image;
+}
+
+} // namespace convscope
