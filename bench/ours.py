@@ -24,7 +24,8 @@ class Ceilings:
         values = 1 << 26
         self.bytes = 2 * 4 * values / result(f"uniform:shape={values} neg")["compute_ms"]
         heavy = (
-            "uniform:shape=2048x2048 conv weights=normal:shape=48x48",
+            # The dilation rules out methods that skip multiplications.
+            "uniform:shape=2048x2048 conv weights=normal:shape=48x48 dilation=1x2",
             "uniform:shape=4096x4096 matmul with=normal",
         )
         self.flops = max(each["flops"] / each["compute_ms"] for each in map(result, heavy))

@@ -20,10 +20,12 @@ public:
     }
 
     /// The inner loop makes blocks of unitRows×unitWidth. If `packed`, the rows of a plane lie end to end.
-    /// The planes take about `bytes`, and a row is cut only at multiples of `strip`.
-    ConvTiles(const ConvProblem& conv, int unitRows, int unitWidth, bool packed, int64_t bytes, int strip)
+    /// The planes take about `bytes`.
+    ConvTiles(const ConvProblem& conv, int unitRows, int unitWidth, bool packed, int64_t bytes,
+              int stripLines)
         : down(runsOf(conv.y)),
           across(runsOf(conv.x)),
+          strip(stripLines * line),
           conv_(conv),
           unitRows_(unitRows),
           unitWidth_(packed ? 1 : unitWidth) {
@@ -57,6 +59,10 @@ public:
     int width() const { return width_; }
     int unitWidth() const { return unitWidth_; }
     int copiedRows(const Patch& tile) const { return roundUp(tile.rows, unitRows_) + down.halo(); }
+    /// The last strip takes in what would be too narrow to be made quickly on its own.
+    int stripAt(const Patch& tile, int x) const {
+        return 3 * (tile.width - x) <= 4 * strip ? tile.width - x : strip;
+    }
     /// The last vector of the last row may be read past its end.
     int64_t valuesInPlanes() const { return planeCount() * planeStride + line; }
 
@@ -89,16 +95,18 @@ public:
         return input + (tile.image * conv_.channels + tile.group * conv_.groupChannels()) * conv_.inputArea();
     }
 
-    void copy(const Tile& tile, const T* input, T* planes) const {
+    /// Copies what `count` columns of a tile's outputs read, from column `first` on.
+    void copy(const Tile& tile, int first, int count, const T* input, T* planes) const {
         // The loops run on to whole units. What they find there is unused, but stale denormals would be slow.
         const int height = copiedRows(tile);
-        const int width = roundUp(tile.width, unitWidth_) + across.halo();
+        const int width = roundUp(count, unitWidth_) + across.halo();
         forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
             const T* map = mapsOf(tile, input) + channel * conv_.inputArea();
-            const RowCopier<T> copyRow(loops_, conv_, conv_.x.position(tile.left, columns.firstTap), width);
+            const RowCopier<T> copyRow(loops_, conv_, conv_.x.position(tile.left + first, columns.firstTap),
+                                       width);
             for (int row = 0; row < height; ++row) {
                 copyRow(map, conv_.y.position(tile.top + row, rows.firstTap),
-                        planes + plane * planeStride + row * pitch);
+                        planes + plane * planeStride + row * pitch + first);
             }
         });
     }
@@ -113,6 +121,9 @@ public:
 
     TapRuns down;
     TapRuns across;
+    /// The outputs of a row that are made at a time: few, so that writes are spread out, and a multiple of
+    /// the inner loop's width.
+    int strip;
     int64_t pitch = 0;
     int64_t planeStride = 0;
 

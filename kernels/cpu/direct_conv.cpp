@@ -19,69 +19,114 @@ Walk walkFor(const ConvProblem& conv) {
 
 template <class T>
 class SumsByTaps {
+    using Tile = typename ConvTiles<T>::Tile;
     Simd<T> loops_ = simd<T>();
 
 public:
     SumsByTaps(const ConvProblem& conv, Walk way)
         : walk(way),
           tiles(conv, walk == Walk::Rows ? loops_.slideRows : 1,
-                walk == Walk::Rows ? loops_.slideWidth : loops_.lanes, walk == Walk::Packed, 256 << 10,
-                strip),
-          conv_(conv) {
-        listTaps();
+                walk == Walk::Rows ? loops_.slideWidth : loops_.lanes, walk == Walk::Packed, 384 << 10,
+                /*stripLines=*/6),
+          conv_(conv),
+          inPlanes_(listTaps(tiles.pitch, [&](int64_t plane, int, TapRuns::Run, TapRuns::Run) {
+              return plane * tiles.planeStride;
+          })) {
+        // Going down rows that share their cache sets would push each out of the cache before its next use.
+        // So might many channels, whose copy is well repaid in any case.
+        const bool collides =
+            (walk == Walk::Rows && conv.x.input * sizeof(T) % 2048 == 0) || conv.groupChannels() > 4;
+        if (conv.x.stride > 1 || walk == Walk::Packed || collides) return;
+        inPlace_ = listTaps(int64_t{conv.y.stride} * conv.x.input,
+                            [&](int64_t, int channel, TapRuns::Run rows, TapRuns::Run columns) {
+                                return channel * conv.inputArea() +
+                                       int64_t{rows.firstTap} * conv.y.dilation * conv.x.input +
+                                       columns.firstTap * conv.x.dilation;
+                            });
     }
 
     int64_t scratchCount() const { return tiles.valuesInPlanes(); }
-    void load(const typename ConvTiles<T>::Tile& tile, const T* input, T* planes) const {
-        tiles.copy(tile, input, planes);
+
+    void load(const Tile& tile, const T* input, T* planes) const {
+        // Strips that lie inside the map are read where they are.
+        int begin = 0;
+        while (begin < tile.width && !liesInside(tile, begin)) begin += tiles.stripAt(tile, begin);
+        int end = begin;
+        while (end < tile.width && liesInside(tile, end)) end += tiles.stripAt(tile, end);
+        if (begin > 0) tiles.copy(tile, 0, begin, input, planes);
+        if (end < tile.width) tiles.copy(tile, end, tile.width - end, input, planes);
     }
 
     bool sum(const Band<T>& band, int first, int count, Sink<T> sink) const {
         const T* weights = band.operands.template in<T>(1) + band.firstFilter * conv_.filterSize();
-        const T* source = band.planes + band.top * tiles.pitch + first;
+        const bool inside = liesInside(band.tile, first);
+        const Taps& taps = inside ? inPlace_ : inPlanes_;
+        const T* corner = inside ? tiles.mapsOf(band.tile, band.operands.template in<T>(0)) +
+                                       int64_t{conv_.y.position(band.tile.top, 0)} * conv_.x.input +
+                                       conv_.x.position(band.tile.left, 0)
+                                 : band.planes;
+        const T* source = corner + band.top * taps.pitch + first;
         for (int x = 0, width = 0; x < count; x += width, sink.target += width) {
             if (walk == Walk::Rows) {
                 width = loops_.slideWidth;
-                loops_.slide({weights, tiles.down.tapStep * conv_.x.taps, source + x, tiles.pitch,
-                              columns_.data(), static_cast<int>(columns_.size()), sink});
+                loops_.slide({weights, tiles.down.tapStep * conv_.x.taps, source + x, taps.pitch,
+                              taps.columns.data(), static_cast<int>(taps.columns.size()), sink});
             } else {
                 width = loops_.nextWidth(count - x);
                 loops_.product(
-                    {weights, conv_.filterSize(), source + x, offsets_.data(), conv_.filterSize(), sink},
+                    {weights, conv_.filterSize(), source + x, taps.offsets.data(), conv_.filterSize(), sink},
                     band.filters, width);
             }
         }
         return false;
     }
 
-    /// Short, so that writes are spread out, and a multiple of every inner loop's width.
-    static constexpr int strip = 6 * 64 / sizeof(T);
     Walk walk;
     ConvTiles<T> tiles;
 
 private:
-    /// Finds where each weight's input lies, relative to its output's place in the first plane.
-    void listTaps() {
+    /// Where each weight's input lies, relative to its output's place in the first plane.
+    struct Taps {
+        int64_t pitch;
+        std::vector<int64_t> offsets;
+        std::vector<FilterColumn> columns;
+    };
+
+    /// `startOf` takes what `forEachPlane` gives.
+    template <class StartOf>
+    Taps listTaps(int64_t pitch, StartOf startOf) const {
         const TapRuns& down = tiles.down;
         const TapRuns& across = tiles.across;
-        if (walk != Walk::Rows) offsets_.resize(conv_.filterSize());
+        Taps taps{pitch, std::vector<int64_t>(walk == Walk::Rows ? 0 : conv_.filterSize())};
         tiles.forEachPlane([&](int64_t plane, int channel, TapRuns::Run rows, TapRuns::Run columns) {
             for (int x = 0; x < columns.taps; ++x) {
-                const int64_t offset = plane * tiles.planeStride + x * across.spacing;
+                const int64_t offset = startOf(plane, channel, rows, columns) + x * across.spacing;
                 const int weight = (channel * conv_.y.taps + rows.firstTap) * conv_.x.taps +
                                    columns.firstTap + x * across.tapStep;
-                if (walk == Walk::Rows) columns_.push_back({offset, weight, rows.taps});
-                for (int y = 0; walk != Walk::Rows && y < rows.taps; ++y) {
-                    offsets_[weight + y * down.tapStep * conv_.x.taps] =
-                        offset + y * down.spacing * tiles.pitch;
-                }
+                if (walk == Walk::Rows) taps.columns.push_back({offset, weight, rows.taps});
+                for (int y = 0; walk != Walk::Rows && y < rows.taps; ++y)
+                    taps.offsets[weight + y * down.tapStep * conv_.x.taps] =
+                        offset + y * down.spacing * pitch;
             }
         });
+        return taps;
+    }
+
+    /// Whether the strip that starts at a tile's column `first` can be read in place.
+    bool liesInside(const Tile& tile, int first) const {
+        const auto fits = [](const Axis& axis, int begin, int count) {
+            return axis.position(begin, 0) >= 0 &&
+                   axis.position(begin + count - 1, axis.taps - 1) < axis.input;
+        };
+        return inPlace_.pitch > 0 &&
+               fits(conv_.x, tile.left + first, roundUp(tiles.stripAt(tile, first), tiles.unitWidth())) &&
+               fits(conv_.y, tile.top, tiles.copiedRows(tile) - tiles.down.halo());
     }
 
     ConvProblem conv_;
-    std::vector<int64_t> offsets_;
-    std::vector<FilterColumn> columns_;
+    Taps inPlanes_;
+    /// With a pitch of 0 if nothing is read in place.
+    Taps inPlace_{};
 };
 
 } // namespace

@@ -81,15 +81,19 @@ public:
         : source_(source),
           finish_(source.problem.epilogue, source.problem.outputs()),
           inPlace_(Source::isMatrix && source.rows <= loops_.productRows),
-          slabDepth_(evenPiece(source.depth, inPlace_ ? 16 : 192, 1)),
+          slabDepth_(evenPiece(source.depth,
+                               inPlace_            ? 16
+                               : source.rows < 256 ? 128
+                                                   : 400,
+                               1)),
           blockWidth_(
               evenPiece(source.columns,
                         inPlace_ ? std::min<int64_t>(8192 / sizeof(T), ceilDiv(source.columns, threadCount()))
-                                 : 1536 / sizeof(T),
+                                 : 1152 / sizeof(T),
                         loops_.productWidth)) {
         // Blocks of columns can differ in width, so where they are few, each is shared out evenly by rows.
         const bool few = source.count * ceilDiv(source.columns, blockWidth_) < wantedTasks();
-        const int64_t parts = roundUp(ceilDiv(int64_t{source.rows}, 1024), few ? threadCount() : 1);
+        const int64_t parts = roundUp(ceilDiv(int64_t{source.rows}, 2304), few ? threadCount() : 1);
         blockRows_ = static_cast<int>(roundUp(ceilDiv(int64_t{source.rows}, parts), loops_.productRows));
         for (int64_t k = 0; k < slabDepth_; ++k) {
             offsets_.push_back(k * loops_.productWidth);
@@ -174,6 +178,7 @@ private:
     Finisher<T> finish_;
     /// With so few rows in A, each value of B is used once, and packing it would double the work.
     bool inPlace_;
+    /// A deep slab saves passes over the sums. With few rows, a shallow one is easier to fetch in time.
     int slabDepth_;
     int blockWidth_;
     int blockRows_ = 0;

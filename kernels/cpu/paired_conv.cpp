@@ -86,10 +86,11 @@ public:
     SumsByPairs(const ConvProblem& conv, Walk way)
         : conv_(conv),
           walk(way),
-          strip((walk == Walk::Rows ? 12 : 6) * 64 / sizeof(T)),
+
           tiles(conv, walk == Walk::Rows ? loops_.slideRows : 1,
                 2 * (walk == Walk::Rows ? loops_.slideWidth : loops_.lanes), false,
-                (512 << 10) * 2 * ConvTiles<T>::runsOf(conv.x).count / planes_, strip) {
+                (512 << 10) * 2 * ConvTiles<T>::runsOf(conv.x).count / planes_,
+                /*stripLines=*/walk == Walk::Rows ? 12 : 6) {
         int lastPoint = 0;
         for (const Pieces& each : pieces_) {
             pitch_ = std::max<int64_t>(pitch_, roundUp(tiles.width() / 2 + each.halo(), loops_.lanes));
@@ -159,7 +160,7 @@ public:
     }
 
     Walk walk;
-    int strip;
+
     ConvTiles<T> tiles;
 
 private:
@@ -227,11 +228,11 @@ bool suitsPairedConv(const ConvProblem& conv) {
     }
     // For a pair of outputs, in the time of a multiplication. A plane is made once for all the filters.
     const double cost = conv.groupChannels() *
-                            (multiplications * conv.y.taps + 16 * planes * down.count / conv.groupFilters()) +
-                        30;
+                            (multiplications * conv.y.taps + 12 * planes * down.count / conv.groupFilters()) +
+                        20;
     // A small job gains nothing that could be noticed, and keeps the textbook's rounding.
-    return cost < 0.88 * 2 * conv.filterSize() && conv.x.output >= 256 &&
-           planes * down.count * conv.groupChannels() <= 100 &&
+    return cost < 0.93 * 2 * conv.filterSize() && conv.x.output >= 256 &&
+           planes * down.count * conv.groupChannels() <= 128 &&
            static_cast<double>(conv.outputs()) * conv.filterSize() > 1e8 && suitsDirectConv(conv);
 }
 

@@ -69,9 +69,9 @@ void productBlock(const Product<T>& job) {
         const bool last = pause == job.tally.end;
         for (const int64_t* end = job.offsets + (last ? job.terms : pause->after); offset != end;
              ++offset, ++weights, ahead += job.aheadStep) {
-            // A single vector's loop has no time to spare for loads.
+            // Smaller blocks have no time to spare for more loads.
             CONVSCOPE_UNROLL
-            for (int v = 1; v < Vectors; ++v) hwy::Prefetch(ahead + 64 * (v - 1));
+            for (int v = 1; v < Vectors && Rows >= productRows - 1; ++v) hwy::Prefetch(ahead + 64 * (v - 1));
             Vec<T> inputs[Vectors];
             CONVSCOPE_UNROLL
             for (int v = 0; v < Vectors; ++v) inputs[v] = hn::LoadU(tag, source + *offset + v * lanes<T>);

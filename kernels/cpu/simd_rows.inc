@@ -160,20 +160,36 @@ void summarizeColumns(const T* source, int64_t stride, int rows, int count, T* l
 }
 
 #if HWY_TARGET != HWY_SCALAR
-/// Lane i is source[first + i × step], which is a fixed lane of one of `step` vectors.
-template <class T>
-HWY_INLINE Vec<T> everyNth(const T* source, int step, int first) {
+/// Lane i is source[first + i × Step], which is a fixed lane of one of `Step` vectors.
+template <class T, int Step>
+HWY_INLINE Vec<T> everyNth(const T* source, int first) {
     const Tag<T> tag;
     const hn::RebindToSigned<Tag<T>> whole;
     const auto wanted =
-        hn::ConvertTo(whole, hn::MulAdd(hn::Iota(tag, 0), hn::Set(tag, T(step)), hn::Set(tag, T(first))));
+        hn::ConvertTo(whole, hn::MulAdd(hn::Iota(tag, 0), hn::Set(tag, T(Step)), hn::Set(tag, T(first))));
     const auto order = hn::IndicesFromVec(tag, hn::And(wanted, hn::Set(whole, lanes<T> - 1)));
     Vec<T> gathered = hn::TableLookupLanes(hn::LoadU(tag, source), order);
-    for (int start = lanes<T>; start < step * lanes<T>; start += lanes<T>) {
+    CONVSCOPE_UNROLL
+    for (int start = lanes<T>; start < Step * lanes<T>; start += lanes<T>) {
         gathered = hn::IfThenElse(hn::RebindMask(tag, wanted < hn::Set(whole, start)), gathered,
                                   hn::TableLookupLanes(hn::LoadU(tag, source + start), order));
     }
     return gathered;
+}
+
+constexpr int longestVectorStep = 8;
+
+/// For more than a vector of values.
+template <class T, int Step = 2>
+void gatherVectors(const T* source, int step, T* target, int count) {
+    if constexpr (Step < longestVectorStep) {
+        if (step > Step) return gatherVectors<T, Step + 1>(source, step, target, count);
+    }
+    for (int64_t at = 0; at + lanes<T> < count; at += lanes<T>)
+        hn::StoreU(everyNth<T, Step>(source + at * Step, 0), Tag<T>(), target + at);
+    // The last vector is taken from further back, so that nothing is read beyond the last value.
+    const int64_t last = count - lanes<T>;
+    hn::StoreU(everyNth<T, Step>(source + last * Step - (Step - 1), Step - 1), Tag<T>(), target + last);
 }
 #endif
 
@@ -187,13 +203,7 @@ void gather(const T* source, int step, T* target, int count) {
         return storeFirst(loadFirst(source + at, count - at), target + at, count - at);
     }
 #if HWY_TARGET != HWY_SCALAR
-    if (step <= 8 && count > lanes<T>) {
-        for (; at + lanes<T> < count; at += lanes<T>)
-            hn::StoreU(everyNth(source + at * step, step, 0), tag, target + at);
-        // The last vector is taken from further back, so that nothing is read beyond the last value.
-        at = count - lanes<T>;
-        return hn::StoreU(everyNth(source + at * step - (step - 1), step, step - 1), tag, target + at);
-    }
+    if (step <= longestVectorStep && count > lanes<T>) return gatherVectors(source, step, target, count);
 #endif
     for (; at < count; ++at) target[at] = source[int64_t{at} * step];
 }

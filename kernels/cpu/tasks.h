@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/simd.h"
@@ -54,6 +55,37 @@ struct Task {
     int64_t index;
     /// What the same thread will do next, or the same index if nothing.
     int64_t next;
+};
+
+/// Gives each thread of a team a run of neighbouring tasks, and then what the others have left. Neighbours
+/// share inputs, which then stay in one core's cache.
+class TaskQueues {
+public:
+    TaskQueues(int64_t tasks, int mostThreads) : tasks_(tasks), queues_(mostThreads) {}
+
+    int64_t first(int thread, int team) const { return tasks_ * thread / team; }
+
+    /// The number of tasks, when none is left.
+    int64_t next(int thread, int team) {
+        for (int& asked = queues_[thread].emptied; asked < team; ++asked) {
+            const int owner = (thread + asked) % team;
+            const int64_t task = first(owner, team) + ++queues_[owner].claimed;
+            if (task < first(owner + 1, team)) return task;
+        }
+        return tasks_;
+    }
+
+private:
+    struct Queue {
+        std::atomic<int64_t> claimed = 0;
+        /// How many queues its thread has found empty.
+        int emptied = 0;
+        /// Keeps queues in different cache lines.
+        std::byte gap[116];
+    };
+
+    int64_t tasks_;
+    std::vector<Queue> queues_;
 };
 
 /// Asks for some rows of some planes of memory, a few cache lines at a time. Called between bits of
@@ -125,17 +157,23 @@ Launch launchOf(Kernel kernel, const std::string& method) {
     const Simd<T> loops = simd<T>();
     const int64_t tasks = kernel.tasks();
     const auto threads = static_cast<int>(std::min<int64_t>(threadCount(), tasks));
-    const int64_t scratchBytes = roundUp(kernel.scratchCount() * int64_t{sizeof(T)}, 128);
+    const int64_t usedBytes = roundUp(kernel.scratchCount() * int64_t{sizeof(T)}, 128);
+    // A core that walks down rows fetches ahead, past their end. It must not take the next core's scratch
+    // from it.
+    const int64_t scratchBytes = usedBytes + std::min<int64_t>(usedBytes, 256 << 10);
     const auto shared = std::make_shared<const Kernel>(std::move(kernel));
     const auto run = [=](const Operands& operands, Progress& progress) {
-        std::atomic<int64_t> claimed = 0;
+        TaskQueues queues(tasks, threads);
 #pragma omp parallel num_threads(threads)
         {
-            std::byte* scratch =
-                static_cast<std::byte*>(operands.workspace) + omp_get_thread_num() * scratchBytes;
+            const int thread = omp_get_thread_num();
+            const int team = omp_get_num_threads();
+            std::byte* scratch = static_cast<std::byte*>(operands.workspace) + thread * scratchBytes;
             // A thread claims its next task early, so that it can fetch that task's input while it computes.
-            for (int64_t task = omp_get_thread_num(); task < tasks && progress.report(task, tasks);) {
-                const int64_t next = omp_get_num_threads() + claimed++;
+            int64_t task = queues.first(thread, team);
+            for (int64_t done = 0; task < tasks && progress.report(std::min(done, tasks), tasks);
+                 done += team) {
+                const int64_t next = queues.next(thread, team);
                 shared->run({task, next < tasks ? next : task}, operands, reinterpret_cast<T*>(scratch));
                 task = next;
             }

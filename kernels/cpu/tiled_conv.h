@@ -21,7 +21,7 @@ enum class Walk {
 template <class T>
 bool slidesDown(const ConvProblem& conv) {
     const TapRuns down = ConvTiles<T>::runsOf(conv.y);
-    return conv.groupFilters() < 3 && down.spacing == 1 && down.longest > 1 &&
+    return conv.groupFilters() < (down.longest < 9 ? 3 : 6) && down.spacing == 1 && down.longest > 1 &&
            2 * conv.x.output > simd<T>().slideWidth;
 }
 
@@ -29,6 +29,7 @@ bool slidesDown(const ConvProblem& conv) {
 template <class T>
 struct Band {
     const Operands& operands;
+    const typename ConvTiles<T>::Tile& tile;
     T* planes;
     /// In the tile.
     int top, rows;
@@ -36,10 +37,9 @@ struct Band {
     int filters;
 };
 
-/// `Sums` does the arithmetic. It has the `tiles`, its `walk`, the `strip` of outputs that it likes to make
-/// at a time, and `scratchCount()`. `load(tile, input, planes)` fills that scratch from a tile. `sum(band,
-/// first, count, sink)` gives each row of the sink `count` sums from column `first` on, and returns whether
-/// they may need to be redone.
+/// `Sums` does the arithmetic. It has the `tiles`, its `walk` and `scratchCount()`. `load(tile, input,
+/// planes)` fills that scratch from a tile. `sum(band, first, count, sink)` gives each row of the sink
+/// `count` sums from column `first` on, and returns whether they may need to be redone.
 template <class T, class Sums>
 class TiledConv {
 public:
@@ -61,12 +61,14 @@ public:
                                                    : 1;
         const int filterStep = walk == Walk::Rows ? 1 : evenPiece(tile.filters, loops_.productRows, 1);
         const int64_t strips = int64_t{ceilDiv(tile.rows, rowStep)} * ceilDiv(tile.filters, filterStep) *
-                               (walk == Walk::Packed ? 1 : ceilDiv(tile.width, sums_.strip));
-        Visit visit{tile, scratch + line, operands.out<T>() + tile.image * conv_.filters * conv_.outputArea(),
+                               (walk == Walk::Packed ? 1 : std::max(tile.width / tiles.strip, 1));
+        Visit visit{scratch + line, operands.out<T>() + tile.image * conv_.filters * conv_.outputArea(),
                     Prefetcher(tiles.inputOf(tiles[task.next], operands.in<T>(0)), strips)};
+
         for (int y = 0; y < tile.rows; y += rowStep) {
             for (int done = 0; done < tile.filters; done += filterStep) {
                 const Band<T> band{operands,
+                                   tile,
                                    planes,
                                    y,
                                    std::min(rowStep, tile.rows - y),
@@ -83,7 +85,6 @@ private:
 
     /// What lasts for the whole of a tile.
     struct Visit {
-        const Tile& tile;
         T* sums;
         T* image;
         Prefetcher upcoming;
@@ -97,15 +98,15 @@ private:
     bool overflows(const Band<T>& band, Visit& visit) const {
         if (!visit.overflows)
             visit.overflows =
-                mayOverflow<T>(conv_, band.operands, visit.tile, visit.tile.firstFilter, visit.tile.filters);
+                mayOverflow<T>(conv_, band.operands, band.tile, band.tile.firstFilter, band.tile.filters);
         return *visit.overflows;
     }
 
     void runStrips(const Band<T>& band, Visit& visit) const {
-        const Tile& tile = visit.tile;
+        const Tile& tile = band.tile;
         const T* bias = band.operands.template in<T>(2);
         const bool downRows = sums_.walk == Walk::Rows;
-        const int strip = sums_.strip;
+
         Block block{visit.sums,
                     sumStride,
                     downRows ? band.rows : band.filters,
@@ -116,12 +117,12 @@ private:
                     downRows ? conv_.x.output : 0};
         std::optional<Sink<T>> direct = finish_.sinkFor(block, visit.image, conv_.outputArea(), bias);
         if (downRows && band.rows < loops_.slideRows) direct.reset();
-        for (int x = 0; x < tile.width; x += strip, block.firstColumn += strip) {
-            const int width = std::min(strip, tile.width - x);
+        for (int x = 0, width = 0; x < tile.width; x += width, block.firstColumn += width) {
+            width = sums_.tiles.stripAt(tile, x);
             visit.upcoming.step();
             if (direct && width % sums_.tiles.unitWidth() == 0) {
                 const bool spoilt = sums_.sum(band, x, width, *direct) && overflows(band, visit);
-                direct->target += strip;
+                direct->target += width;
                 if (!spoilt) continue;
             }
             block.count = width;
@@ -145,7 +146,7 @@ private:
                 loops_.gather(sums + row * pitch, 1, sums + row * conv_.x.output, conv_.x.output);
         }
         finish_({visit.sums, sumStride, band.filters, int64_t{band.rows} * conv_.x.output, band.firstFilter,
-                 int64_t{visit.tile.top + band.top} * conv_.x.output},
+                 int64_t{band.tile.top + band.top} * conv_.x.output},
                 visit.image, conv_.outputArea(), band.operands.template in<T>(2));
     }
 
