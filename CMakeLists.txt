@@ -39,6 +39,7 @@ endif()
 
 add_subdirectory(kernels)
 add_subdirectory(engine)
+add_subdirectory(engine/lab)
 add_subdirectory(ui)
 add_subdirectory(app)
 if(BUILD_TESTING)

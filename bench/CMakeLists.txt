@@ -1,4 +1,4 @@
-foreach(program window_bench screenshots)
+foreach(program window_bench screenshots lab_session)
     add_executable(${program} ${program}.cpp)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
     target_link_libraries(${program} PRIVATE convscope_window_driver)

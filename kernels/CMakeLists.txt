@@ -8,6 +8,8 @@ target_link_libraries(convscope_kernels PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 set_source_files_properties(cpu/simd.cpp PROPERTIES COMPILE_DEFINITIONS
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 
+add_subdirectory(lab)
+
 if(CONVSCOPE_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     add_subdirectory(cuda)
 elseif(CONVSCOPE_CUDA)

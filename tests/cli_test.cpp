@@ -150,7 +150,8 @@ private slots:
             QCOMPARE(run.status, backend["available"].toBool() ? 0 : 2);
             QVERIFY(run.errors.contains(backend["reason"].toString()));
         }
-        QCOMPARE(names, (QStringList{"cpu-naive", "cpu", "cuda-naive", "cuda", "cudnn", "cublas", "auto"}));
+        QCOMPARE(names, (QStringList{"cpu-naive", "cpu", "cuda-naive", "cuda-tiled", "cuda", "cudnn",
+                                     "cublas", "auto"}));
     }
 
     void benchChecksAndTimes() {

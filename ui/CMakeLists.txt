@@ -21,3 +21,5 @@ target_precompile_headers(convscope_ui PRIVATE <QtWidgets> <condition_variable> 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${resources}/*.png ${resources}/*.onnx ${resources}/*.otf ${resources}/*.md)
 qt_add_resources(convscope_ui resources PREFIX / BASE ${resources} FILES ${embedded} OPTIONS --no-compress)
+
+add_subdirectory(lab)

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "engine/core/error.h"
+#include "engine/lab/own_kernel.h"
 #include "engine/ops/settings.h"
 
 namespace convscope::cli {
@@ -19,6 +20,9 @@ struct Command {
 const char* const usage = QT_TRANSLATE_NOOP("QObject", R"(Usage:
   convscope-cli run   FILE... [STEP...] [--backend NAME] [--dtype f32|f64] [-o OUT] [--expect FILE]
   convscope-cli bench FILE... [STEP...] [--backend NAME]... [--dtype f32|f64] [--json]
+  convscope-cli ladder [FILE... STEP...]  time one conv, matmul or activation, from naive loops to cuDNN
+  convscope-cli sweep AXIS [FILE... STEP...]   the same over size, filter, channels, batch, matrix or tile
+  convscope-cli timings [FILE.json]       print saved timings, or the set that comes with ConvScope
   convscope-cli info FILE [--json]        the shape and type of what a file holds
   convscope-cli backends [--json]         the back ends and GPUs, and why any is unavailable
   convscope-cli selftest [--json]         check every available back end against the reference
@@ -40,6 +44,15 @@ More options:
   --labels FILE     for run: the names of a classifier's classes
   --seconds S       for bench: how long to time each back end (0.5)
 
+For ladder and sweep, with --backend, --dtype, --gpu, --seconds and --json:
+  -o OUT            save the timings as .json or .csv
+  --values N,N,...  the sizes of a sweep
+  --tile N          for cuda-tiled: 2, 4, 8, 16 or 32
+  --limit S         drop a rung whose single run takes longer (5 for a ladder, 0.5 for a sweep)
+  --pinned          print the transfers from pinned memory, not pageable
+  --roofline        also measure the ceilings of the CPU and the GPU
+  --kernel FILE.cu  compile and run your own CUDA kernel too; --run-saved-kernel runs a .convscope's
+
 Exit status: 0 on success, 1 for a mismatch, 2 for bad input or usage.)");
 
 void write(FILE* stream, const QString& line) {
@@ -49,9 +62,16 @@ void write(FILE* stream, const QString& line) {
 }
 
 ExitStatus dispatch(const QStringList& arguments) {
+    const QStringList forLab{"backend",         "dtype", "gpu",   "json",   "seconds",  "o",
+                             "output",          "tile",  "limit", "pinned", "roofline", "kernel",
+                             "run-saved-kernel"};
     const Command commands[] = {
         {"run", run, {"backend", "dtype", "gpu", "o", "output", "expect", "tolerance", "labels"}},
         {"bench", bench, {"backend", "dtype", "gpu", "json", "seconds"}},
+        {"ladder", ladder, forLab},
+        {"sweep", sweep, forLab + QStringList("values")},
+        {"timings", timings, {"json", "o", "output", "pinned"}},
+        {lab::kernelProcessCommand, kernelProcess, {}},
         {"selftest", selftest, {"gpu", "json"}},
         {"backends", backends, {"gpu", "json"}},
         {"info", info, {"json"}},
@@ -59,6 +79,9 @@ ExitStatus dispatch(const QStringList& arguments) {
     QCommandLineParser parser;
     for (const char* name : {"backend", "dtype", "gpu", "expect", "tolerance", "seconds", "labels"})
         parser.addOption({name, {}, "value"});
+    for (const char* name : {"values", "tile", "limit", "kernel"}) parser.addOption({name, {}, "value"});
+    for (const char* name : {"pinned", "roofline", "run-saved-kernel"})
+        parser.addOption(QCommandLineOption(name));
     parser.addOption({{"o", "output"}, {}, "value"});
     parser.addOptions({QCommandLineOption("json"), QCommandLineOption(QStringList{"h", "help"}),
                        QCommandLineOption("version")});

@@ -27,10 +27,16 @@ struct Request {
     /// Reads the files that the words name.
     ImportedModel pipeline() const;
     Experiment experiment() const { return pipeline().experiment; }
+    /// As --dtype asks.
+    void setPrecision(Experiment& experiment) const;
 };
 
 ExitStatus run(const Request& request);
 ExitStatus bench(const Request& request);
+ExitStatus ladder(const Request& request);
+ExitStatus sweep(const Request& request);
+ExitStatus timings(const Request& request);
+ExitStatus kernelProcess(const Request& request);
 ExitStatus selftest(const Request& request);
 ExitStatus backends(const Request& request);
 ExitStatus info(const Request& request);

@@ -44,14 +44,18 @@ ImportedModel Request::pipeline() const {
             if (!asset->note.isEmpty()) notes << asset->name + ": " + asset->note;
         }
     }
-    if (options.isSet("dtype") && !experiment.setPrecision(options.value("dtype"))) {
-        fail(QObject::tr("--dtype is one of %1, not “%2”."), Experiment::precisionNames().join(", "),
-             options.value("dtype"));
-    }
+    setPrecision(experiment);
     if (options.isSet("labels"))
         experiment.labels =
             fittedLabels(io::readLabels(options.value("labels")), classCount(makePlan(experiment)));
     return pipeline;
+}
+
+void Request::setPrecision(Experiment& experiment) const {
+    if (options.isSet("dtype") && !experiment.setPrecision(options.value("dtype"))) {
+        fail(QObject::tr("--dtype is one of %1, not “%2”."), Experiment::precisionNames().join(", "),
+             options.value("dtype"));
+    }
 }
 
 } // namespace convscope::cli

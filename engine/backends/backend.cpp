@@ -26,6 +26,7 @@ const std::vector<BackendInfo>& backendInfos() {
         {"cpu-naive", QObject::tr("The textbook loops, on one thread"), false},
         {"cpu", QObject::tr("Our SIMD kernels, on all cores"), false},
         {"cuda-naive", QObject::tr("One GPU thread for each output"), true},
+        {"cuda-tiled", QObject::tr("Shared-memory tiles, as GPU courses teach them"), true},
         {"cuda", QObject::tr("Our tuned, fused GPU kernels"), true},
         {"cudnn", QObject::tr("NVIDIA's cuDNN, with its fastest algorithm"), true},
         {"cublas", QObject::tr("NVIDIA's cuBLAS, with convolution as im2col and matmul"), true},

@@ -46,7 +46,8 @@ void* findSymbol(void* library, const char* name) {
 }
 
 QString nvidiaLibraryName(const QString& stem, int version) {
-    return stem + fill("64_%1.dll", version);
+    if (stem == "nvidia-ml") return "nvml.dll";
+    return stem + "64_" + toText(version) + (stem == "nvrtc" ? "0_0.dll" : ".dll");
 }
 
 QString nvidiaDriverName() {

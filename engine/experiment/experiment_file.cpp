@@ -28,6 +28,9 @@ public:
         if (saved.experiment.type) index["dtype"] = saved.experiment.precision();
         if (!saved.experiment.labels.isEmpty())
             index["labels"] = QJsonArray::fromStringList(saved.experiment.labels);
+        QJsonObject kernels;
+        for (const auto& [kind, code] : saved.experiment.kernels) kernels[kind] = code;
+        if (!kernels.isEmpty()) index["kernels"] = kernels;
         members_.insert(members_.begin(), {indexName, QJsonDocument(index).toJson()});
         return members_;
     }
@@ -81,6 +84,8 @@ public:
             fail(QObject::tr("Its dtype is none of %1."), Experiment::precisionNames().join(", "));
         }
         saved.experiment.labels = index["labels"].toVariant().toStringList();
+        const QJsonObject kernels = index["kernels"].toObject();
+        for (const QString& kind : kernels.keys()) saved.experiment.kernels[kind] = kernels[kind].toString();
         const QJsonArray steps = index["steps"].toArray();
         if (steps.size() > io::limit::steps)
             fail(QObject::tr("It has %1 steps, and the limit is %2."), steps.size(), io::limit::steps);

@@ -4,7 +4,7 @@ if(NOT TARGET convscope_cuda_kernels)
     return()
 endif()
 
-add_library(convscope_gpu STATIC cublas.cpp driver.cpp gpu.cpp gpus.cpp library.cpp)
+add_library(convscope_gpu STATIC cublas.cpp driver.cpp gpu.cpp gpus.cpp library.cpp tiled.cpp)
 target_link_libraries(convscope_gpu PUBLIC convscope_core Qt6::Gui PRIVATE convscope_cuda_kernels)
 target_precompile_headers(convscope_gpu PRIVATE ${engine_headers})
 

@@ -1,16 +1,7 @@
-#include "engine/core/error.h"
+#include "engine/gpu/absent.h"
 #include "engine/gpu/gpus.h"
 
 namespace convscope {
-namespace {
-
-[[noreturn]] void failWithoutCuda() {
-    fail(
-        QObject::tr("This copy of ConvScope was built without CUDA. Install the CUDA toolkit (12 or 13) and "
-                    "build it again."));
-}
-
-} // namespace
 
 QStringList gpuNames() {
     return {};

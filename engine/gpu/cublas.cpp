@@ -28,6 +28,7 @@ struct Cublas {
 
     Library library = findCublas();
     CONVSCOPE_IMPORT(cublasCreate);
+    CONVSCOPE_IMPORT(cublasGetProperty);
     CONVSCOPE_IMPORT(cublasGetStatusString);
     Gemm gemm = library.symbol<Gemm>("cublasGemmStridedBatchedEx");
     /// Its default maths is full precision: TF32 has to be asked for.
@@ -185,6 +186,10 @@ bool cublasCovers(const Kind& problem) {
 
 void loadCublas(Gpu& gpu) {
     stateFor<Cublas>(gpu);
+}
+
+QString cublasVersion(Gpu& gpu) {
+    return versionFrom(stateFor<Cublas>(gpu).cublasGetProperty);
 }
 
 std::vector<Kernel> cublasKernels() {

@@ -91,6 +91,25 @@ public:
         return known != winners.end() ? known->second : winners[signature()] = search(operands);
     }
 
+    /// The fastest way to run one algorithm, or of all the methods.
+    Method search(const Operands& operands, std::optional<int> algorithm = {}) const {
+        std::vector<Method> methods = algorithms();
+        if (algorithm) {
+            std::erase_if(methods, [&](const Method& method) { return method.algorithm != *algorithm; });
+            if (methods.empty()) fail(QObject::tr("cuDNN does not offer it for this convolution."));
+        } else {
+            for (const Launch& engine : engines())
+                methods.push_back({{}, false, static_cast<size_t>(engine.workspaceBytes), engine});
+        }
+        const auto mostWorkspace = static_cast<size_t>(gpu_.freeBytes() / 2);
+        if (algorithm && methods[0].workspaceBytes > mostWorkspace) {
+            fail(QObject::tr("It needs a workspace of %1, over half of the free memory."),
+                 bytesText(static_cast<double>(methods[0].workspaceBytes)));
+        }
+        std::erase_if(methods, [&](const Method& method) { return method.workspaceBytes > mostWorkspace; });
+        return algorithm && methods.size() == 1 ? methods[0] : fastestOf(methods, operands);
+    }
+
     bool allowsTf32() const { return conv_.products == Products::Tf32; }
 
     int64_t workspaceBytes(const Method& method) const {
@@ -211,17 +230,11 @@ private:
                                    {conv_.y.dilation, conv_.x.dilation}});
     }
 
-    Method search(const Operands& operands) const {
-        std::vector<Method> methods = algorithms();
-        for (const Launch& engine : engines())
-            methods.push_back({{}, false, static_cast<size_t>(engine.workspaceBytes), engine});
-
-        const auto mostWorkspace = static_cast<size_t>(gpu_.freeBytes() / 2);
+    Method fastestOf(const std::vector<Method>& methods, const Operands& operands) const {
         std::optional<Method> best;
         double bestTime = std::numeric_limits<double>::infinity();
         QString lastFailure;
         for (const Method& method : methods) {
-            if (method.workspaceBytes > mostWorkspace) continue;
             double time = bestTime;
             lastFailure = failureOf([&] {
                               if (!method.fused || keepsNan(method, operands))
@@ -258,15 +271,26 @@ bool coversConv(const ConvProblem& conv) {
            std::max(conv.outputs(), elementCount(paddedShape(conv))) <= mostValues;
 }
 
-Launch cudnnConv(const ConvProblem& problem, const Job& job) {
-    const CudnnConv conv(problem, job);
-    const CudnnConv::Method method = conv.fastest(job.operands);
+Launch launchOf(const CudnnConv& conv, const CudnnConv::Method& method) {
     return {conv.describe(method),
             [conv, method](const Operands& operands, Progress& progress) {
                 conv.start(method, operands, progress);
             },
             conv.workspaceBytes(method), method.spreadsError(),
             conv.allowsTf32() && !method.engine ? Products::Tf32 : Products::Full};
+}
+
+Launch cudnnConv(const ConvProblem& problem, const Job& job) {
+    const CudnnConv conv(problem, job);
+    return launchOf(conv, conv.fastest(job.operands));
+}
+
+Kernel searchingKernel(const QString& name, std::optional<int> algorithm) {
+    const auto prepare = [algorithm](const ConvProblem& problem, const Job& job) {
+        const CudnnConv conv(problem, job);
+        return launchOf(conv, conv.search(job.operands, algorithm));
+    };
+    return kernelFor<ConvProblem>("cudnn", name, prepare, nullptr, coversConv);
 }
 
 std::optional<cudnnActivationMode_t> modeOf(Function function) {
@@ -323,6 +347,19 @@ Launch cudnnPool(const PoolProblem& pool, const Job& job) {
 
 void loadCudnn(Gpu& gpu) {
     stateFor<Cudnn>(gpu);
+}
+
+QString cudnnVersion(Gpu& gpu) {
+    return versionFrom(
+        stateFor<Cudnn>(gpu).library.symbol<decltype(&::cudnnGetProperty)>("cudnnGetProperty"));
+}
+
+std::vector<Kernel> cudnnChoices() {
+    std::vector<Kernel> rows;
+    for (int index = 0; index < std::ssize(algorithmNames); ++index)
+        rows.push_back(searchingKernel(algorithmNames[index], index));
+    rows.push_back(searchingKernel({}, std::nullopt));
+    return rows;
 }
 
 std::vector<Kernel> cudnnKernels() {

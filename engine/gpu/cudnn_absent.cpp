@@ -9,6 +9,15 @@ void loadCudnn(Gpu& /*gpu*/) {
         "(developer.nvidia.com/cudnn) and build it again."));
 }
 
+QString cudnnVersion(Gpu& gpu) {
+    loadCudnn(gpu);
+    return {};
+}
+
+std::vector<Kernel> cudnnChoices() {
+    return {};
+}
+
 std::vector<Kernel> cudnnKernels() {
     return {};
 }

@@ -67,4 +67,7 @@ private:
     Stage stages_[2];
 };
 
+/// The rows of `cuda-tiled`, for each size of tile.
+std::vector<Kernel> tiledKernels();
+
 } // namespace convscope

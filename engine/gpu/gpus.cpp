@@ -95,7 +95,7 @@ std::vector<Kernel> gpuKernels() {
         gpuRow("cuda", "join", cuda::join),
         gpuRow<ResampleProblem>("cuda", "resample", cuda::naive),
     };
-    for (const auto& more : {cudnnKernels(), cublasKernels()})
+    for (const auto& more : {tiledKernels(), cudnnKernels(), cublasKernels()})
         rows.insert(rows.end(), more.begin(), more.end());
     return rows;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <library_types.h>
+
 #include "engine/gpu/gpu.h"
 
 namespace convscope {
@@ -10,6 +12,25 @@ void loadCudnn(Gpu& gpu);
 
 std::vector<Kernel> cublasKernels();
 std::vector<Kernel> cudnnKernels();
+/// Convolution by each of cuDNN's algorithms, named as cuDNN names them, and then by a fresh search for the
+/// fastest, which has no name. Preparing one throws if cuDNN refuses the problem.
+std::vector<Kernel> cudnnChoices();
+
+/// These throw as the loaders do.
+QString cublasVersion(Gpu& gpu);
+QString cudnnVersion(Gpu& gpu);
+
+/// "13.0.2", from a library's function that gives each of the three numbers.
+template <class GetProperty>
+QString versionFrom(GetProperty get) {
+    QStringList numbers;
+    for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+        int number = 0;
+        get(part, &number);
+        numbers << QString::number(number);
+    }
+    return numbers.join(u'.');
+}
 
 /// One `State` for each GPU, made on first use and kept.
 template <class State>

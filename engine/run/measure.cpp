@@ -9,29 +9,11 @@
 namespace convscope {
 namespace {
 
-/// Warms up for a fifth of `seconds`, so that clocks and caches settle, and repeats for the rest. It takes at
-/// least five samples, unless they would make it overrun tenfold.
-Samples sample(double seconds, const Progress& progress, const std::function<double()>& once) {
-    constexpr size_t fewest = 5;
-    constexpr size_t most = 1000;
-    QElapsedTimer clock;
-    clock.start();
-    const auto elapsed = [&] { return static_cast<double>(clock.nsecsElapsed()) / 1e9; };
-    std::vector<double> times;
-    for (size_t runs = 0; times.size() < most && elapsed() < (times.size() < fewest ? 10 : 1) * seconds;
-         ++runs) {
-        const double time = once();
-        stopIfCancelled(progress);
-        if (elapsed() > seconds / 5 || runs > most) times.push_back(time);
-    }
-    return Samples::of(times);
-}
-
 /// The stages run in order, so that each finds the caches as it would in the whole job.
 std::map<int, double> timeEachStep(const std::vector<Stage>& stages, const std::vector<BoundStage>& bound,
                                    double seconds, Progress& progress) {
     std::vector<std::vector<double>> times(bound.size());
-    sample(seconds, progress, [&] {
+    Samples::take(seconds, progress, [&] {
         for (size_t at = 0; at < bound.size(); ++at)
             times[at].push_back(bound[at].output().device().time([&] { bound[at].run(progress); }));
         return 0.0;
@@ -56,8 +38,24 @@ Samples Samples::of(std::vector<double> seconds) {
     return {quantile(0.5), quantile(0.25), quantile(0.75), static_cast<int>(seconds.size())};
 }
 
+Samples Samples::take(double seconds, const Progress& progress, const std::function<double()>& once) {
+    constexpr size_t fewest = 5;
+    constexpr size_t most = 1000;
+    QElapsedTimer clock;
+    clock.start();
+    const auto elapsed = [&] { return static_cast<double>(clock.nsecsElapsed()) / 1e9; };
+    std::vector<double> times;
+    for (size_t runs = 0; times.size() < most && elapsed() < (times.size() < fewest ? 10 : 1) * seconds;
+         ++runs) {
+        const double time = once();
+        stopIfCancelled(progress);
+        if (elapsed() > seconds / 5 || runs > most) times.push_back(time);
+    }
+    return of(times);
+}
+
 Measurement measure(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress,
-                    double seconds, bool eachStep) {
+                    double seconds, bool eachStep, bool timesTransfers) {
     Device& device = *backend.device;
     const std::vector<Stage> stages = schedule(plan, target, backend);
     if (failureOf([&] { checkMemory(plan, target, stages, device, device.freeBytes(), true); }))
@@ -100,21 +98,21 @@ Measurement measure(const Plan& plan, int target, const Backend& backend, Cache&
     }
     if (!result.verdict.passed() || stages.empty()) return result;
 
-    result.compute = sample(seconds, progress, [&] {
+    result.compute = Samples::take(seconds, progress, [&] {
         return device.time([&] {
             for (const BoundStage& stage : bound) stage.run(progress);
         });
     });
     if (eachStep) result.stepSeconds = timeEachStep(stages, bound, seconds, progress);
-    if (&device == &hostDevice()) return result;
-    result.upload = sample(seconds / 4, progress, [&] {
+    if (&device == &hostDevice() || !timesTransfers) return result;
+    result.upload = Samples::take(seconds / 4, progress, [&] {
         return wallTime([&] {
             for (const int node : constants)
                 device.upload(onDevice[node].data(), onHost[node].data(), onHost[node].bytes());
             device.finish();
         });
     });
-    result.download = sample(seconds / 4, progress, [&] {
+    result.download = Samples::take(seconds / 4, progress, [&] {
         return wallTime(
             [&] { device.download(onHost[target].data(), onDevice[target].data(), onHost[target].bytes()); });
     });

@@ -13,6 +13,9 @@ struct Samples {
     int count = 0;
 
     static Samples of(std::vector<double> seconds);
+    /// Calls `once`, which returns a time, to warm up for a fifth of `seconds` and then for the rest. It
+    /// takes at least five samples, unless they would make it overrun tenfold.
+    static Samples take(double seconds, const Progress& progress, const std::function<double()>& once);
     /// The distance between the quartiles, relative to the median.
     double spread() const { return median > 0 ? (upperQuartile - lowerQuartile) / median : 0; }
 };
@@ -40,6 +43,6 @@ struct Measurement {
 /// Runs the stages afresh, checks each against the reference, and only then times them, for about `seconds`.
 /// `cache` gives the inputs only. Throws Cancelled if it is stopped.
 Measurement measure(const Plan& plan, int target, const Backend& backend, Cache& cache, Progress& progress,
-                    double seconds, bool eachStep = false);
+                    double seconds, bool eachStep = false, bool timesTransfers = true);
 
 } // namespace convscope

@@ -23,7 +23,7 @@ foreach(architecture IN LISTS CONVSCOPE_CUDA_ARCHITECTURES)
 endforeach()
 
 set(fatbins)
-foreach(module direct_conv naive passes product sliding_conv split winograd_conv)
+foreach(module direct_conv naive passes peaks product sliding_conv split tiled winograd_conv)
     add_custom_command(OUTPUT ${module}.fatbin
         COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${flags} -fatbin -Xfatbin -compress-all -MD -MF ${module}.d
             -o ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin ${CMAKE_CURRENT_SOURCE_DIR}/${module}.cu

@@ -1,35 +1,11 @@
 #include "tests/support/lane.h"
 
+#include "engine/core/guarded.h"
 #include "engine/run/verify.h"
 #include "kernels/cpu/simd.h"
 
 namespace convscope::test {
 namespace {
-
-/// A poisoned tensor inside a larger poisoned block.
-class Guarded {
-public:
-    Guarded(const Shape& shape, DType type, Device& device)
-        : block_({elementCount(shape) + 2 * band}, type, device), tensor_(block_.slice(band, shape)) {
-        device.poison(block_.data(), block_.bytes());
-    }
-
-    const Tensor& tensor() const { return tensor_; }
-
-    bool bandsIntact() const {
-        const auto intact = [&](int64_t first) {
-            const Tensor values = block_.slice(first, {band}).onHost();
-            return std::all_of(values.data(), values.data() + values.bytes(),
-                               [](std::byte byte) { return byte == std::byte{0xFF}; });
-        };
-        return intact(0) && intact(band + tensor_.count());
-    }
-
-private:
-    static constexpr int64_t band = 1024;
-    Tensor block_;
-    Tensor tensor_;
-};
 
 Tensor runGuarded(const Stage& stage, const Shape& shape, const std::vector<Tensor>& hostInputs,
                   Device& device) {

@@ -6,6 +6,22 @@
 #include "engine/run/schedule.h"
 
 namespace convscope {
+namespace {
+
+/// Of all the workers together.
+struct Activity {
+    std::mutex mutex;
+    uint64_t turns = 0;
+    uint64_t running = 0;
+
+    void turn(uint64_t& ownTurns) {
+        const std::scoped_lock lock(mutex);
+        ++turns;
+        running = ++ownTurns % 2 == 1 ? running + 1 : running - 1;
+    }
+} activity;
+
+} // namespace
 
 Worker::Worker() : thread_([this] { serve(); }) {}
 
@@ -58,6 +74,11 @@ bool Worker::isIdle() const {
     return queue_.empty() && !running_ && undelivered_ == 0;
 }
 
+std::optional<uint64_t> Worker::quietMark() const {
+    const std::scoped_lock lock(activity.mutex);
+    return activity.running > turns_ % 2 ? std::nullopt : std::optional(activity.turns - turns_);
+}
+
 void Worker::serve() {
     std::unique_lock lock(mutex_);
     while (true) {
@@ -78,6 +99,7 @@ void Worker::serve() {
         running->clock.start();
 
         lock.unlock();
+        activity.turn(turns_);
         std::function<void()> deliver;
         bool stopped = false;
         try {
@@ -87,6 +109,7 @@ void Worker::serve() {
         } catch (const Cancelled&) {
             stopped = true;
         }
+        activity.turn(turns_);
         lock.lock();
 
         running_ = nullptr;

@@ -49,6 +49,8 @@ public:
     std::optional<float> fractionOf(QObject* client, const QString& topic) const;
     /// Nothing is queued, running or about to be delivered.
     bool isIdle() const;
+    /// Nothing while any other worker is at work. Two equal marks mean that none was between them.
+    std::optional<uint64_t> quietMark() const;
 
 private:
     using Key = std::pair<const QObject*, QString>;
@@ -76,6 +78,8 @@ private:
     std::shared_ptr<Running> running_;
     std::chrono::steady_clock::time_point idleFrom_;
     int undelivered_ = 0;
+    /// Requests begun plus requests ended, so it is odd during one.
+    uint64_t turns_ = 0;
     bool stopping_ = false;
     std::thread thread_;
 };

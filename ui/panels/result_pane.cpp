@@ -1,5 +1,6 @@
 #include "ui/panels/result_pane.h"
 
+#include "engine/lab/ladder_table.h"
 #include "ui/panels/looks.h"
 #include "ui/view/theme.h"
 
@@ -87,9 +88,7 @@ void ResultPane::describe(const Results::Column& column) {
     } else if (measured) {
         const std::optional<Measurement>& cpu = bench_.results.column("cpu").measurement;
         time = durationText(measured->compute.median);
-        detail = fill("✓ %1", measured->verdict.error == 0
-                                  ? "0"
-                                  : QString::number(measured->verdict.error, 'e', 0).replace("e-0", "e-"));
+        detail = lab::tickText(measured->verdict);
         if (backend_ == "cpu") detail = tr("the baseline") + "  " + detail;
         if (backend_ != "cpu" && cpu && cpu->verdict.passed()) {
             detail = speedUpText(cpu->compute.median / measured->compute.median) + "  " + detail;

@@ -28,8 +28,10 @@ void StageArea::refresh() {
     if (!std::ranges::equal(results_, shown, {}, &ResultPane::backend)) {
         qDeleteAll(results_);
         results_.clear();
-        for (const QString& backend : shown)
-            panes_->addWidget(results_.emplace_back(new ResultPane(bench_, backend)), 5);
+        for (const QString& backend : shown) {
+            results_.push_back(new ResultPane(bench_, backend));
+            panes_->insertWidget(static_cast<int>(results_.size()), results_.back(), 5);
+        }
     }
     // An input is the same on every back end, so it gets one pane and all the room.
     const bool isInput = bench_.document.selectedStep().isInput();

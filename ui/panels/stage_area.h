@@ -12,6 +12,9 @@ class StageArea : public QWidget {
 public:
     explicit StageArea(Workbench& bench);
 
+    /// After the back ends' panes.
+    void addColumn(QWidget* pane) { panes_->addWidget(pane, 5); }
+
 private:
     void refresh();
 

@@ -7,7 +7,7 @@
 
 namespace convscope {
 
-TimingsPanel::TimingsPanel(Workbench& bench) : bench_(bench) {
+TimingsPanel::TimingsPanel(Lab& lab) : bench_(lab.bench()), lab_(lab) {
     const QStringList headings{tr("Compute"), tr("Upload"), tr("Download"), tr("First run"), tr("Method")};
     const QStringList tips{tr("The median, from inputs on the device to the result there, ± half the "
                               "distance between the quartiles"),
@@ -31,56 +31,24 @@ TimingsPanel::TimingsPanel(Workbench& bench) : bench_(bench) {
     layout->setStretch(1, 3);
     setLayout(layout);
     auto* refresher = new Refresher(this, [this] { refresh(); });
-    refresher->follow(bench.results, &Results::columnChanged);
-    refresher->follow(bench.backends, &Backends::changed);
+    refresher->follow(bench_.results, &Results::columnChanged);
+    refresher->follow(lab, &Lab::ownChanged);
+    refresher->follow(bench_.backends, &Backends::changed);
 }
 
 void TimingsPanel::refresh() {
-    Rows rows;
+    TimingRows rows;
     for (const QString& backend : bench_.backends.shown()) {
         const std::optional<Measurement>& measured = bench_.results.column(backend).measurement;
         rows.emplace_back(labelled(backend, measured ? precisionLabel(measured->stages) : QString()),
                           measured && measured->verdict.passed() ? *measured : Measurement());
     }
-    drawBars(rows);
+    if (const auto own = lab_.ownRow()) rows.push_back(*own);
+    plot_->setChart(timingBars(rows));
     fillTable(rows);
 }
 
-void TimingsPanel::drawBars(const Rows& rows) {
-    std::vector<double> totals{0};
-    for (const auto& entry : rows) totals.push_back(entry.second.totalSeconds());
-    std::ranges::sort(totals, std::greater<>());
-    // One very slow back end would flatten the rest, so its bar is broken off.
-    const bool breaksOff = totals.size() > 3 && totals[2] > 0 && totals[0] > 10 * totals[1];
-    const double longest = totals[0] == 0 ? 1e-3 : breaksOff ? 1.5 * totals[1] : totals[0];
-
-    Chart chart{.legend = {{tr("upload"), theme().grey},
-                           {tr("compute"), theme().blue},
-                           {tr("download"), theme().orange}}};
-    chart.xText = [timed = totals[0] > 0](double seconds) {
-        return !timed ? QString() : seconds == 0 ? "0" : durationText(seconds);
-    };
-    for (const auto& [backend, measured] : rows) {
-        const auto y = static_cast<double>(-chart.rows.size());
-        chart.rows << backend;
-        const double parts[] = {measured.upload.median, measured.compute.median, measured.download.median};
-        double end = 0;
-        for (size_t part = 0; part < std::size(parts); ++part) {
-            const double start = std::exchange(end, std::min(end + parts[part], longest));
-            if (end > start)
-                chart.boxes.push_back({{start, y - 0.3, end - start, 0.6}, chart.legend[part].second});
-        }
-        if (measured.totalSeconds() > longest)
-            chart.boxes.push_back({{0.9 * longest, y - 0.35, 0.015 * longest, 0.7}, theme().panel});
-        chart.marks.push_back(
-            {{end, y}, measured.compute.count > 0 ? durationText(measured.totalSeconds()) : QString()});
-    }
-    chart.range = {0, 0.5 - static_cast<double>(rows.size()), 1.25 * longest,
-                   static_cast<double>(rows.size())};
-    plot_->setChart(std::move(chart));
-}
-
-void TimingsPanel::fillTable(const Rows& rows) {
+void TimingsPanel::fillTable(const TimingRows& rows) {
     table_->setRowCount(static_cast<int>(rows.size()));
     table_->verticalHeader()->setDefaultSectionSize(3 * em(this) / 2);
     for (int index = 0; index < std::ssize(rows); ++index) {

@@ -2,8 +2,8 @@
 
 #include <QTableWidget>
 
-#include "ui/model/workbench.h"
-#include "ui/view/plot.h"
+#include "ui/lab/lab.h"
+#include "ui/view/timing_bars.h"
 
 namespace convscope {
 
@@ -12,16 +12,14 @@ class TimingsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TimingsPanel(Workbench& bench);
+    explicit TimingsPanel(Lab& lab);
 
 private:
-    using Rows = std::vector<std::pair<QString, Measurement>>;
-
     void refresh();
-    void drawBars(const Rows& rows);
-    void fillTable(const Rows& rows);
+    void fillTable(const TimingRows& rows);
 
     Workbench& bench_;
+    Lab& lab_;
     Plot* plot_ = new Plot(tr("Timings chart"));
     QTableWidget* table_ = new QTableWidget;
 };

@@ -16,12 +16,19 @@ struct Chart {
         QPolygonF points;
         QColor color;
         double width = 2;
+        bool dashed = false;
     };
     /// A dot if it has a colour, and text to its right.
     struct Mark {
         QPointF at;
         QString text;
         QColor color;
+        QString tip;
+    };
+    /// An upright line, with a label.
+    struct Rule {
+        double x;
+        QString text;
     };
 
     std::vector<Box> boxes;
@@ -34,7 +41,19 @@ struct Chart {
     QRectF range;
     std::function<QString(double)> xText;
     std::function<QString(double)> yText;
+    std::vector<Rule> rules;
+    bool logX = false;
+    bool logY = false;
+    /// By default, round numbers.
+    std::vector<double> xTicks;
+    QString xTitle;
+    QString yTitle;
+    /// Whether the marks' texts move out of each other's way.
+    bool spreadsLabels = false;
+    /// Shown while there is nothing to draw.
+    QString placeholder;
 
+    bool isEmpty() const { return boxes.empty() && curves.empty() && marks.empty(); }
     void paint(QPainter& painter, QRectF area) const;
 };
 
@@ -46,8 +65,12 @@ public:
 
     const Chart& chart() const { return chart_; }
     void setChart(Chart chart);
+    QFont chartFont() const;
+    /// Of the nearest mark.
+    QString tipAt(QPointF point) const;
 
 protected:
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

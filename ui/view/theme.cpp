@@ -30,6 +30,8 @@ constexpr const char* styleRules = R"(
     QToolButton:hover, QPushButton:hover { background: $border; }
     QToolButton:checked, QPushButton:checked { background: $field; border-color: $accent; color: $accent; }
     QToolButton:focus, QPushButton:focus { border-color: $text; }
+    QPushButton[primary="true"]:enabled { background: $accent; border-color: $accent; color: $panel; font-weight: 600; }
+    QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus { border-color: $text; }
     QToolButton::menu-indicator { image: none; }
     QPushButton::menu-indicator { subcontrol-position: right center; right: 4px; }
     QFrame[card="true"], QTabWidget::pane { background: $panel; border: none; border-radius: 7px; }

@@ -98,14 +98,17 @@ void Exporter::paintFigure(QPainter& painter, const QList<QWidget*>& parts) cons
 }
 
 void Exporter::writeFigure(const QString& path) {
-    const bool asPdf = path.endsWith(".pdf", Qt::CaseInsensitive);
-    if (!asPdf && !path.endsWith(".png", Qt::CaseInsensitive))
-        return notices_.postProblem(tr("A figure's name must end in .png or .pdf."));
     const QList<QWidget*> parts = figure_();
     QSize size(parts[0]->width() + 2 * figureMargin,
                captionRect(*parts[0], captionOf(bench_.document)).bottom() + figureMargin);
     for (const QWidget* part : parts) size.rheight() += part->height() + figureMargin;
+    writePicture(path, size, [&](QPainter& painter) { paintFigure(painter, parts); });
+}
 
+void Exporter::writePicture(const QString& path, QSize size, const std::function<void(QPainter&)>& paint) {
+    const bool asPdf = path.endsWith(".pdf", Qt::CaseInsensitive);
+    if (!asPdf && !path.endsWith(".png", Qt::CaseInsensitive))
+        return notices_.postProblem(tr("A figure's name must end in .png or .pdf."));
     if (asPdf) {
         const QByteArray bytes = writtenBytes([&](QIODevice& device) {
             QPdfWriter pdf(&device);
@@ -115,7 +118,7 @@ void Exporter::writeFigure(const QString& path) {
             QPainter painter(&pdf);
             painter.setRenderHint(QPainter::LosslessImageRendering);
             painter.fillRect(QRect({}, size), theme().window);
-            paintFigure(painter, parts);
+            paint(painter);
         });
         return inBackground(path, [=] {
             writeAtomically(path, [&](QIODevice& file) { writeAll(file, bytes); });
@@ -127,7 +130,7 @@ void Exporter::writeFigure(const QString& path) {
     image.setDevicePixelRatio(sharpness);
     image.fill(theme().window);
     QPainter painter(&image);
-    paintFigure(painter, parts);
+    paint(painter);
     painter.end();
     inBackground(path, [=] {
         writeAtomically(path, [&](QIODevice& file) {

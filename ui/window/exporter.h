@@ -18,9 +18,12 @@ public:
     /// PNG or PDF, by the extension.
     void writeFigure(const QString& path);
     void writeScript(const QString& path);
+    /// PNG or PDF, by the extension.
+    void writePicture(const QString& path, QSize size, const std::function<void(QPainter&)>& paint);
+    /// Tells the user how it went. `write` returns a note to add.
+    void inBackground(const QString& path, const std::function<QString()>& write);
 
 private:
-    void inBackground(const QString& path, const std::function<QString()>& write);
     void paintFigure(QPainter& painter, const QList<QWidget*>& parts) const;
 
     Workbench& bench_;

@@ -7,6 +7,7 @@
 #include "engine/experiment/experiment_file.h"
 #include "engine/inspect/prediction.h"
 #include "engine/model/import.h"
+#include "ui/lab/lab_area.h"
 #include "ui/model/model_drop.h"
 #include "ui/window/archive_dialog.h"
 
@@ -82,6 +83,7 @@ void Importer::open(const QStringList& paths, const Receiver& receiver) {
             const bool hasModel = model != paths.end();
             for (const QString& path : paths) {
                 if (isExperimentFile(path)) return Batch{.experiment = path};
+                if (LabArea::opens(path)) return Batch{.labFile = path};
                 if (hasModel && (path == *model || (path.startsWith(*model) && path.endsWith("data"))))
                     continue;
                 if (const auto labels =
@@ -104,12 +106,12 @@ void Importer::open(const QStringList& paths, const Receiver& receiver) {
 }
 
 void Importer::chooseFiles(const Receiver& receiver) {
-    auto* dialog =
-        new QFileDialog(window_, tr("Open"), lastFolder(),
-                        tr("Images, tensors, models and experiments") +
-                            " (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.pnm *.pbm *.pgm *.ppm *.tif *.tiff "
-                            "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.json *.onnx *.pb *.convscope);;" +
-                            tr("All files") + " (*)");
+    auto* dialog = new QFileDialog(
+        window_, tr("Open"), lastFolder(),
+        tr("Images, tensors, models and experiments") +
+            " (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.pnm *.pbm *.pgm *.ppm *.tif *.tiff "
+            "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.json *.onnx *.pb *.cu *.convscope);;" +
+            tr("All files") + " (*)");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(receiver ? QFileDialog::ExistingFile : QFileDialog::ExistingFiles);
     connect(dialog, &QFileDialog::filesSelected, this, [this, receiver](const QStringList& paths) {
@@ -125,6 +127,7 @@ void Importer::read(const std::function<Batch()>& work, const Receiver& receiver
         this, toText(++reads_), Worker::Urgency::Now, [work](Progress&) { return work(); },
         [this, receiver](const Batch& batch) {
             if (!batch.experiment.isEmpty()) return emit experimentChosen(batch.experiment);
+            if (!batch.labFile.isEmpty()) return emit labFileChosen(batch.labFile);
             if (batch.model || batch.labels) placeNetwork(batch);
             if (!batch.assets.empty() || !batch.archives.empty()) browse(batch, receiver);
         },

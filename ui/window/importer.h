@@ -30,6 +30,8 @@ public:
 
 signals:
     void experimentChosen(const QString& path);
+    /// Saved timings, or a kernel's source.
+    void labFileChosen(const QString& path);
 
 private:
     using Assets = std::vector<AssetPtr>;
@@ -38,6 +40,7 @@ private:
         /// Of several tensors, from which the user has yet to choose.
         std::vector<std::pair<QString, std::vector<ArchiveMember>>> archives;
         QString experiment;
+        QString labFile;
         std::optional<Placement> model;
         std::optional<QStringList> labels;
     };

@@ -10,6 +10,8 @@
 #include "ui/editors/inspector.h"
 #include "ui/editors/notes_edit.h"
 #include "ui/editors/tensor_field.h"
+#include "ui/lab/lab_area.h"
+#include "ui/lab/own_pane.h"
 #include "ui/network/overview_area.h"
 #include "ui/network/prediction_panel.h"
 #include "ui/panels/compare_area.h"
@@ -53,7 +55,8 @@ void applySavedTheme() {
 MainWindow::MainWindow()
     : exporter_(bench_, *notices_, this, [this] { return QList<QWidget*>{stage_->currentWidget()}; }),
       steps_(new StepsPanel(bench_.document)),
-      compare_(new CompareArea(bench_)) {
+      compare_(new CompareArea(bench_)),
+      labArea_(new LabArea(lab_, exporter_)) {
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     addStages();
@@ -109,23 +112,40 @@ MainWindow::~MainWindow() {
 void MainWindow::addStages() {
     auto* overview = new OverviewArea(bench_);
     connect(overview, &OverviewArea::mapsWanted, this, [this] { surveying_->setChecked(false); });
-    stage_->addWidget(new StageArea(bench_));
-    stage_->addWidget(compare_);
-    stage_->addWidget(overview);
-    for (QAction* action : {comparing_, surveying_}) {
+    auto* maps = new StageArea(bench_);
+    maps->addColumn(new OwnPane(lab_));
+    for (QWidget* page : QList<QWidget*>{maps, compare_, overview, labArea_}) stage_->addWidget(page);
+    const QList<QAction*> actions{comparing_, surveying_, timing_};
+    for (QAction* action : actions) {
         action->setCheckable(true);
-        connect(action, &QAction::toggled, this, [this, action](bool checked) {
-            if (checked) (action == comparing_ ? surveying_ : comparing_)->setChecked(false);
-            stage_->setCurrentIndex(comparing_->isChecked() ? 1 : surveying_->isChecked() ? 2 : 0);
-            // The overview lists the steps and their times itself, and has use for the room.
-            for (QWidget* part : QList<QWidget*>{steps_, tabs_}) part->setHidden(surveying_->isChecked());
+        connect(action, &QAction::toggled, this, [this, action, actions](bool checked) {
+            if (!checked && stage_->currentIndex() != actions.indexOf(action) + 1) return;
+            stage_->setCurrentIndex(checked ? static_cast<int>(actions.indexOf(action)) + 1 : 0);
+            for (QAction* other : actions) other->setChecked(checked && other == action);
+            makeRoom();
         });
     }
+    connect(&lab_, &Lab::failed, notices_, &NoticeBar::postProblem);
+    connect(&importer_, &Importer::labFileChosen, this, [this](const QString& path) {
+        timing_->setChecked(true);
+        labArea_->open(path);
+    });
+}
+
+void MainWindow::makeRoom() {
+    // The overview lists the steps and their times itself. Both it and the lab have use for the room.
+    steps_->setHidden(surveying_->isChecked());
+    tabs_->setHidden(surveying_->isChecked() || timing_->isChecked());
+    splitters_[2]->widget(1)->setHidden(timing_->isChecked() && width() < 105 * em(this));
+}
+
+void MainWindow::runAgain() {
+    timing_->isChecked() ? labArea_->page().run() : bench_.results.restart();
 }
 
 void MainWindow::addTabs() {
     tabs_->setAccessibleName(tr("Closer looks"));
-    tabs_->addTab(new TimingsPanel(bench_), tr("Timings"));
+    tabs_->addTab(new TimingsPanel(lab_), tr("Timings"));
     tabs_->addTab(new ExplainPanel(bench_), tr("Explain"));
     tabs_->addTab(new MatmulPanel(bench_), tr("As matmul"));
     tabs_->addTab(new HistogramPanel(bench_), tr("Histogram"));
@@ -150,6 +170,11 @@ void MainWindow::showEvent(QShowEvent* event) {
     }
 }
 
+void MainWindow::resizeEvent(QResizeEvent* event) {
+    QMainWindow::resizeEvent(event);
+    if (timing_->isChecked()) makeRoom();
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (QWidget* focused = focusWidget()) focused->clearFocus(); // commits whatever is half typed
     if (!mayClose_ && !bench_.document.history().isClean()) {
@@ -169,7 +194,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 
 void MainWindow::focusNextPart() {
     QList<QWidget*> parts{steps_, stage_, splitters_[2]->widget(1), tabs_};
-    if (surveying_->isChecked()) parts = parts.sliced(1, 2);
+    parts.removeIf([](const QWidget* part) { return part->isHidden(); });
     const auto current = std::ranges::find_if(
         parts, [](const QWidget* part) { return part->isAncestorOf(QApplication::focusWidget()); });
     QWidget* const next = parts[current == parts.end() ? 0 : (current - parts.begin() + 1) % parts.size()];

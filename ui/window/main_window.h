@@ -5,6 +5,7 @@
 #include <QStackedWidget>
 #include <QTabWidget>
 
+#include "ui/lab/lab.h"
 #include "ui/model/file_watcher.h"
 #include "ui/window/document_file.h"
 #include "ui/window/exporter.h"
@@ -13,6 +14,7 @@
 namespace convscope {
 
 class CompareArea;
+class LabArea;
 class StepsPanel;
 
 /// Lays the panels out around the maps, and takes what is dropped on it.
@@ -34,12 +36,19 @@ public:
     QAction& comparing() const { return *comparing_; }
     /// Checked while all the steps are listed in place of the maps.
     QAction& surveying() const { return *surveying_; }
+    /// Checked while the timing lab is shown in place of the maps.
+    QAction& timing() const { return *timing_; }
+    Lab& lab() { return lab_; }
+
+    /// Runs the lab's page if that is shown, and otherwise the back ends' columns.
+    void runAgain();
 
     /// Moves the keyboard's focus on to the next of the window's main parts.
     void focusNextPart();
 
 protected:
     void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
@@ -47,9 +56,11 @@ protected:
 private:
     void addTabs();
     void addStages();
+    void makeRoom();
     Importer::Receiver receiverAt(QPoint point);
 
     Workbench bench_{exampleExperiment()};
+    Lab lab_{bench_};
     NoticeBar* notices_ = new NoticeBar;
     Importer importer_{bench_, *notices_, this};
     DocumentFile file_{bench_, *notices_, this};
@@ -57,8 +68,10 @@ private:
     Exporter exporter_;
     QAction* comparing_ = new QAction(tr("&Compare"), this);
     QAction* surveying_ = new QAction(tr("O&verview"), this);
+    QAction* timing_ = new QAction(tr("Timing &lab"), this);
     StepsPanel* steps_;
     CompareArea* compare_;
+    LabArea* labArea_;
     QStackedWidget* stage_ = new QStackedWidget;
     QTabWidget* tabs_ = new QTabWidget;
     /// Steps beside the stage; both above the tabs; all that beside the inspector.

@@ -122,18 +122,31 @@ private:
 
     void runMenu(QMenu& menu) {
         Results* const results = &bench_.results;
+        SoloRunner* const runner = &window_.lab().runner();
         // The menu bar has the room that the toolbar lacks on a small screen.
         window_.menuBar()->setCornerWidget(new BackendBar(bench_, window_.notices()));
         toolbar_->addSeparator();
         QAction* again = add(menu, QObject::tr("&Run and time again"), QKeySequence(Qt::Key_F5),
-                             [results] { results->restart(); });
+                             [window = &window_] { window->runAgain(); });
         again->setIconText(QObject::tr("Time again"));
-        QAction* stop = add(menu, QObject::tr("&Stop"), QKeySequence(QObject::tr("Ctrl+.")),
-                            [results] { results->stop(); });
+        QAction* stop =
+            add(menu, QObject::tr("&Stop"), QKeySequence(QObject::tr("Ctrl+.")), [results, runner] {
+                results->stop();
+                runner->stop();
+            });
         stop->setToolTip(QObject::tr("Stop computing and timing"));
-        QObject::connect(results, &Results::columnChanged, stop,
-                         [results, stop] { stop->setEnabled(results->isBusy()); });
-        toolbar_->addActions({again, stop});
+        const auto enable = [results, runner, stop] {
+            stop->setEnabled(results->isBusy() || runner->isBusy());
+        };
+        QObject::connect(results, &Results::columnChanged, stop, enable);
+        QObject::connect(runner, &SoloRunner::changed, stop, enable);
+        QAction* timing = &window_.timing();
+        timing->setShortcut(QKeySequence(QObject::tr("Ctrl+L")));
+        timing->setToolTip(
+            QObject::tr("The ladder of kernels, sweeps, a roofline, and your own CUDA kernel"));
+        menu.addSeparator();
+        menu.addAction(timing);
+        toolbar_->addActions({again, stop, timing});
     }
 
     QAction* styleToggle(QMenu& menu, const QString& text, bool Style::*member) {
@@ -224,6 +237,7 @@ private:
         for (int tab = 0; tab < window->tabs().count(); ++tab) {
             add(menu, window->tabs().tabText(tab), QKeySequence(fill("Ctrl+%1", tab + 1)), [window, tab] {
                 window->surveying().setChecked(false);
+                window->timing().setChecked(false);
                 window->tabs().setCurrentIndex(tab);
             });
         }

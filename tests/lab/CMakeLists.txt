@@ -1,0 +1,7 @@
+convscope_test(lab convscope_test_support convscope_lab)
+convscope_test(own_kernel convscope_test_support convscope_lab)
+convscope_test(lab_cli convscope_test_support convscope_lab)
+convscope_test(lab_window convscope_window_driver)
+foreach(suite own_kernel lab_cli lab_window)
+    add_dependencies(${suite}_test convscope-cli)
+endforeach()
