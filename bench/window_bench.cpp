@@ -1,11 +1,13 @@
 // Times the real window: edits to pixels, panning and zooming, stalls, and each panel and file on small and
-// large inputs.
+// large inputs. Its arguments are a back end and any of: edits, zoom, network, features.
 
 #include <QtWidgets>
 #include <cstdio>
 
 #include "tests/support/window_driver.h"
 #include "ui/editors/weights_table.h"
+#include "ui/network/overview_area.h"
+#include "ui/network/prediction_panel.h"
 
 using namespace convscope;
 using namespace convscope::test;
@@ -62,6 +64,21 @@ double timeToPixels(MapCanvas& canvas, const std::function<void()>& act) {
     return wallTime([&] { loop.exec(); });
 }
 
+/// The time to make and paint each of 120 frames, at 60 a second.
+std::vector<double> timeFrames(const std::function<void(int)>& makeFrame) {
+    std::vector<double> times;
+    for (int frame = 0; frame < 120; ++frame) {
+        QEventLoop loop;
+        QTimer::singleShot(16, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+        times.push_back(wallTime([&] {
+            makeFrame(frame);
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
+        }));
+        loop.exec();
+    }
+    return times;
+}
+
 QString photoOfSize(const WindowDriver& ui, int height, int width) {
     QString path = ui.pathOf(fill("%1.jpg", width));
     QImage(":/samples/coffee.png")
@@ -95,22 +112,48 @@ void panAndZoom(WindowDriver& ui, const QString& backend) {
     ViewState& view = ui.bench().view;
     const StallWatch watch;
     for (const bool zooms : {true, false}) {
-        std::vector<double> times;
-        for (int frame = 0; frame < 120; ++frame) {
-            QEventLoop loop;
-            QTimer::singleShot(16, Qt::PreciseTimer, &loop, &QEventLoop::quit);
-            times.push_back(wallTime([&] {
-                view.look(zooms ? std::pow(1.04, frame) : 6, {zooms ? 0.5 : 0.2 + frame / 200.0, 0.5});
-                QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
-            }));
-            loop.exec();
-        }
+        const std::vector<double> times = timeFrames([&](int frame) {
+            view.look(zooms ? std::pow(1.04, frame) : 6, {zooms ? 0.5 : 0.2 + frame / 200.0, 0.5});
+        });
         report(fill("a frame of %1, %2 maps a pane", QString(zooms ? "zooming" : "panning"),
                     ui.canvas(backend).tiles().size()),
                times);
     }
     report("longest stall meanwhile", {watch.longest()});
     view.look(1, {});
+}
+
+/// 100 blocks of conv, add and relu, on 56×56 maps.
+void browseNetwork(WindowDriver& ui) {
+    QString steps = "uniform:shape=1x3x56x56 conv weights=random:filters=32 as=n0";
+    for (int block = 1; block <= 100; ++block)
+        steps += fill(" conv weights=normal:shape=32x32x3x3,std=0.01,seed=%1 add with=n%2 relu as=n%1", block,
+                      block - 1);
+    ui.load(steps + " mean axis=2,3 flatten matmul with=normal");
+    ui.selectStep(1);
+    ui.showTab("Filters");
+    ui.waitForTimings();
+    const StallWatch watch;
+    ui.click("Overview");
+    const LayersModel& layers = ui.window().findChild<OverviewArea*>()->layers();
+    report("overview of 305 steps, with all times", {wallTime([&] {
+               while (!layers.isComplete()) QTest::qWait(1);
+           })});
+    QScrollBar& bar = *ui.find<QTableView>("Layers").verticalScrollBar();
+    report("a frame of scrolling it",
+           timeFrames([&](int frame) { bar.setValue(bar.maximum() * frame / 120); }));
+    ui.click("Overview");
+    WeightsModel& weights = ui.find<WeightsTable>("Weights").weights();
+    const auto& prediction = ui.find<PredictionPanel>("Prediction");
+    std::vector<double> times(20);
+    for (size_t edit = 0; edit < times.size(); ++edit) {
+        times[edit] = wallTime([&] {
+            weights.setData(weights.index(1, 1), toText(edit + 1), Qt::EditRole);
+            while (!prediction.isUpToDate()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        });
+    }
+    report("edit of its first weight to the prediction", times);
+    report("longest stall meanwhile", {watch.longest()});
 }
 
 void timeFeatures(WindowDriver& ui, int height, int width) {
@@ -161,14 +204,22 @@ int main(int argc, char** argv) {
         }
         // As the window starts on a PC with and without a GPU.
         WindowDriver ui(backend == "cpu" ? QStringList{"cpu-naive", "cpu"} : QStringList(), {1920, 1080});
-        editWeights(ui, backend, 1080, 1920);
-        editWeights(ui, backend, 2160, 3840);
-        reportPeakMemory();
+        const auto wants = [parts = QApplication::arguments().mid(2)](const char* part) {
+            return parts.isEmpty() || parts.contains(part);
+        };
+        if (wants("edits")) {
+            editWeights(ui, backend, 1080, 1920);
+            editWeights(ui, backend, 2160, 3840);
+            reportPeakMemory();
+        }
         ui.bench().backends.show({"cpu", backend == "cpu" ? "auto" : backend});
-        panAndZoom(ui, backend);
+        if (wants("zoom")) panAndZoom(ui, backend);
         ui.bench().backends.show({backend});
-        timeFeatures(ui, 427, 641);
-        timeFeatures(ui, 3000, 4000);
+        if (wants("network")) browseNetwork(ui);
+        if (wants("features")) {
+            timeFeatures(ui, 427, 641);
+            timeFeatures(ui, 3000, 4000);
+        }
     });
     if (failure) std::puts(failure->toUtf8().constData());
     return failure ? 1 : 0;

@@ -10,3 +10,5 @@ option(CONVSCOPE_FUZZ "Build the libFuzzer targets of the file parsers (needs Cl
 if(CONVSCOPE_FUZZ)
     add_subdirectory(fuzz)
 endif()
+
+convscope_test(io_models convscope_test_support convscope_onnx_schema)
