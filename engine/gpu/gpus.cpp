@@ -83,6 +83,8 @@ std::vector<Kernel> gpuKernels() {
         gpuRow("cuda", "sliding-conv", cuda::slidingConv, cuda::suitsSlidingConv, cuda::coversSlidingConv),
         gpuRow("cuda", "winograd-conv", cuda::winogradConv, cuda::suitsWinogradConv,
                cuda::coversWinogradConv),
+        gpuRow("cuda", "gathering-conv", cuda::gatheringConv, cuda::suitsGatheringConv,
+               cuda::coversGatheringConv),
         gpuRow("cuda", "direct-conv", cuda::directConv, cuda::suitsDirectConv, cuda::coversDirectConv),
         gpuRow("cuda", "implicit-conv", cuda::implicitConv),
         gpuRow("cuda", "matmul", cuda::matmul),

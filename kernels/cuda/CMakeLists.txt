@@ -23,7 +23,7 @@ foreach(architecture IN LISTS CONVSCOPE_CUDA_ARCHITECTURES)
 endforeach()
 
 set(fatbins)
-foreach(module direct_conv naive passes peaks product sliding_conv split tiled winograd_conv)
+foreach(module direct_conv gathering_conv naive passes peaks product sliding_conv split tiled winograd_conv)
     add_custom_command(OUTPUT ${module}.fatbin
         COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${flags} -fatbin -Xfatbin -compress-all -MD -MF ${module}.d
             -o ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin ${CMAKE_CURRENT_SOURCE_DIR}/${module}.cu
@@ -32,8 +32,8 @@ foreach(module direct_conv naive passes peaks product sliding_conv split tiled w
 endforeach()
 
 add_library(convscope_cuda_kernels STATIC
-    direct_conv_plan.cpp kernels.cpp product_plan.cpp sliding_conv_plan.cpp split_plan.cpp
-    winograd_conv_plan.cpp ${fatbins})
+    direct_conv_plan.cpp gathering_conv_plan.cpp kernels.cpp product_plan.cpp sliding_conv_plan.cpp
+    split_plan.cpp winograd_conv_plan.cpp ${fatbins})
 set_target_properties(convscope_cuda_kernels PROPERTIES FATBINS "${fatbins}")
 target_include_directories(convscope_cuda_kernels SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(convscope_cuda_kernels INTERFACE CONVSCOPE_OLDEST_GPU=${oldest})

@@ -44,6 +44,10 @@ bool suitsSlidingConv(const ConvProblem& conv);
 Launch winogradConv(Queue& queue, const ConvProblem& conv, DType type);
 bool coversWinogradConv(const ConvProblem& conv);
 bool suitsWinogradConv(const ConvProblem& conv);
+/// No tiles: inputs come through the cache. For strides, and for small maps with short sums.
+Launch gatheringConv(Queue& queue, const ConvProblem& conv, DType type);
+bool coversGatheringConv(const ConvProblem& conv);
+bool suitsGatheringConv(const ConvProblem& conv);
 /// Shared-memory tiles of the image. For any filter, on maps that are large enough to fill tiles.
 Launch directConv(Queue& queue, const ConvProblem& conv, DType type);
 bool coversDirectConv(const ConvProblem& conv);

@@ -13,7 +13,7 @@ TensorField::TensorField(Setting setting, FormContext context, Report report)
     : setting_(std::move(setting)), context_(std::move(context)), report_(std::move(report)) {
     button_->setMenu(freshMenu(button_, [this](QMenu& menu) { fillMenu(menu); }));
     button_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    button_->setStyleSheet("QPushButton { text-align: left; padding-left: 6px; padding-right: 18px; }");
+    button_->setProperty("field", true);
     button_->setAccessibleName(setting_.label);
     setFocusProxy(button_);
     auto* layout = new QFormLayout(this);
