@@ -15,6 +15,15 @@ from workloads import SETS, Conv, Matmul, Workload
 
 # Without this, glibc returns large blocks to the system and the peers pay page faults on every call.
 KEEP_FREED_MEMORY = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=17179869184"
+AVX2_ONLY = {
+    "CONVSCOPE_SIMD": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX,AVX512-CLX",
+    "OPENCV_IPP": "avx2",
+}
 
 
 def our_times(
@@ -46,9 +55,11 @@ def main() -> None:
     parser.add_argument("--cli", type=Path, default=DEFAULT_CLI)
     parser.add_argument("--seconds", type=float, default=0.5, help="for each timing")
     parser.add_argument("--alone", action="store_true", help="time only ConvScope")
+    parser.add_argument("--avx2", action="store_true", help="hold all to AVX2, and drop ONNX Runtime, which cannot be")
     args = parser.parse_args()
-    if os.environ.get("GLIBC_TUNABLES") != KEEP_FREED_MEMORY:
-        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | {"GLIBC_TUNABLES": KEEP_FREED_MEMORY})
+    environment = dict(os.environ) | {"GLIBC_TUNABLES": KEEP_FREED_MEMORY} | (AVX2_ONLY if args.avx2 else {})
+    if environment != dict(os.environ):
+        os.execve(sys.executable, [sys.executable, *sys.argv], environment)
 
     ceilings = Ceilings(args.cli, args.device)
     print(f"Ceilings: {ceilings.bytes / 1e6:.0f} GB/s, {ceilings.flops / 1e6:.0f} GFLOP/s.")
@@ -68,6 +79,8 @@ def main() -> None:
             from peers import peer_times
 
             times |= peer_times(work, args.device, args.seconds)
+            if args.avx2:
+                times.pop("ONNX Runtime", None)
             copy = times.pop("copy", None)
             best = min(times, key=times.__getitem__)
             ratios.append(times[best] / ours)

@@ -248,8 +248,10 @@ bool suitsChannelsLastConv(const ConvProblem& conv) {
     // Turning maps round must be repaid, by fewer multiplications or by fuller vectors.
     if (conv.filters < 16) return false;
     if (conv.outputArea() <= 16 * 16) return conv.channels >= 16;
-    return conv.channels >= 32 &&
-           (takesWinograd(conv) || (conv.outputArea() <= 64 * 64 && conv.filterSize() >= 64));
+    if (takesWinograd(conv))
+        return conv.channels >= (conv.filters >= 48 ? 16 : std::max(16, 2 * simd<float>().lanes));
+    // Plain 1×1 filters are a matrix product as they stand.
+    return conv.channels >= 32 && conv.outputArea() <= 64 * 64 && spanOf(conv.x, 2) > 2;
 }
 
 PackedLaunch channelsLastConv(const ConvProblem& conv, DType type) {

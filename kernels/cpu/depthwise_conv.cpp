@@ -77,7 +77,8 @@ bool coversDepthwiseConv(const ConvProblem& conv) {
 }
 
 bool suitsDepthwiseConv(const ConvProblem& conv) {
-    return conv.channels >= 12 && conv.x.output <= 64;
+    // With pixels side by side, a stride costs nothing.
+    return conv.channels >= 12 && conv.x.output <= (conv.x.stride > 1 ? 256 : 64);
 }
 
 Launch depthwiseConv(const ConvProblem& conv, DType type) {

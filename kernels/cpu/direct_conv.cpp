@@ -27,7 +27,7 @@ public:
         : walk(way),
           tiles(conv, walk == Walk::Rows ? loops_.slideRows : 1,
                 walk == Walk::Rows ? loops_.slideWidth : loops_.lanes, walk == Walk::Packed, 384 << 10,
-                /*stripLines=*/6),
+                /*stripLines=*/walk == Walk::Rows ? 6 : 12),
           conv_(conv),
           inPlanes_(listTaps(tiles.pitch, [&](int64_t plane, int, TapRuns::Run, TapRuns::Run) {
               return plane * tiles.planeStride;
@@ -137,7 +137,7 @@ bool suitsDirectConv(const ConvProblem& conv) {
     const TapRuns across = ConvTiles<float>::runsOf(conv.x);
     const double planes = 1.0 * conv.groupChannels() * down.count * across.count;
     return planes * (2 * down.halo() + 1) * (across.halo() + std::min(conv.x.output, 96)) < 1e6 &&
-           (conv.terms() > planes || planes < 128);
+           (conv.terms() > planes || (planes < 128 && conv.groupChannels() < 32));
 }
 
 Launch directConv(const ConvProblem& conv, DType type) {

@@ -43,8 +43,13 @@ struct PlainOperands {
 
 template <class T>
 struct Im2colOperands {
-    static constexpr bool isMatrix = false;
+    static bool isUntouched(const Axis& axis) {
+        return axis.taps == 1 && axis.stride == 1 && axis.output == axis.input && axis.padBefore == 0;
+    }
+
     ConvProblem problem;
+    /// For 1×1 filters, the maps are the im2col matrix.
+    bool isMatrix = isUntouched(problem.y) && isUntouched(problem.x);
     int64_t count = int64_t{problem.batch} * problem.groups;
     int rows = problem.groupFilters();
     int64_t columns = problem.outputArea();
@@ -58,6 +63,7 @@ struct Im2colOperands {
     }
     const T* rightRow(const Simd<T>& loops, const T* maps, int k, int64_t column, int width,
                       T* buffer) const {
+        if (isMatrix) return maps + k * columns + column;
         const ConvProblem& conv = problem;
         const T* map = maps + k / (conv.y.taps * conv.x.taps) * conv.inputArea();
         const int tapY = k / conv.x.taps % conv.y.taps;
@@ -80,7 +86,7 @@ public:
     explicit BlockedProduct(const Source& source)
         : source_(source),
           finish_(source.problem.epilogue, source.problem.outputs()),
-          inPlace_(Source::isMatrix && source.rows <= loops_.productRows),
+          inPlace_(source.isMatrix && source.rows <= loops_.productRows),
           slabDepth_(evenPiece(source.depth,
                                inPlace_            ? 16
                                : source.rows < 256 ? 128
@@ -123,7 +129,7 @@ public:
             constexpr int64_t bytes = sizeof(T);
             const int panelCount = ceilDiv(width, loops_.productWidth);
             const int nextDepth =
-                Source::isMatrix && !inPlace_ ? std::min(slabDepth_, source_.depth - k - depth) : 0;
+                source_.isMatrix && !inPlace_ ? std::min(slabDepth_, source_.depth - k - depth) : 0;
             Prefetcher nextSlab({nextDepth > 0 ? at.right + (k + depth) * source_.columns + left : nullptr,
                                  width * bytes, nextDepth, source_.columns * bytes},
                                 int64_t{panelCount} * ceilDiv(height, loops_.productRows));

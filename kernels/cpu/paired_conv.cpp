@@ -142,7 +142,8 @@ public:
         bool spoilt = false;
         for (int x = 0, width = 0; 2 * x < count; x += width, sink.target += 2 * width) {
             width = downRows ? loops_.slideWidth : loops_.nextWidth(ceilDiv(count, 2) - x);
-            const auto sumTerms = [&](int begin, int end, T* sums, const Tally<T>& tally) {
+            const auto sumTerms = [&](int begin, int end, T* sums, size_t pauses) {
+                const Tally<T> tally{pauses_.data(), pauses_.data() + pauses, seconds};
                 const Sink<T> block{sums, loops_.productWidth};
                 if (downRows)
                     return loops_.slide(
@@ -151,9 +152,8 @@ public:
                     {weights + begin, filterSize, source + x, &offsets_[begin], end - begin, block, tally},
                     band.filters, width);
             };
-            sumTerms(0, infiniteTerms_, seconds, {});
-            sumTerms(infiniteTerms_, listed(), firsts,
-                     {pauses_.data(), pauses_.data() + pauses_.size(), seconds});
+            sumTerms(0, infiniteTerms_, seconds, 0);
+            sumTerms(infiniteTerms_, listed(), firsts, pauses_.size());
             spoilt |= loops_.joinPairs(firsts, seconds, downRows ? band.rows : band.filters, width, sink);
         }
         return spoilt;
@@ -227,13 +227,17 @@ bool suitsPairedConv(const ConvProblem& conv) {
         planes += each.points();
     }
     // For a pair of outputs, in the time of a multiplication. A plane is made once for all the filters.
-    const double cost = conv.groupChannels() *
-                            (multiplications * conv.y.taps + 12 * planes * down.count / conv.groupFilters()) +
-                        20;
+    const int lanes = simd<float>().lanes;
+    const double overhead =
+        (0.75 * planes * down.count * conv.groupChannels() / conv.groupFilters() + 1.25) * std::max(lanes, 8);
+    const double paired =
+        (multiplications * conv.y.taps * conv.groupChannels() + overhead) * roundUp(conv.x.output, 2 * lanes);
+    const double direct = 2.0 * conv.filterSize() * roundUp(conv.x.output, lanes);
+    // With too many planes, tiles are mostly halo.
+    const bool fits = conv.x.output >= 6 * lanes && planes * down.count * conv.groupChannels() <= 200 &&
+                      suitsDirectConv(conv);
     // A small job gains nothing that could be noticed, and keeps the textbook's rounding.
-    return cost < 0.93 * 2 * conv.filterSize() && conv.x.output >= 256 &&
-           planes * down.count * conv.groupChannels() <= 128 &&
-           static_cast<double>(conv.outputs()) * conv.filterSize() > 1e8 && suitsDirectConv(conv);
+    return paired < 0.93 * direct && fits && static_cast<double>(conv.outputs()) * conv.filterSize() > 1e8;
 }
 
 bool fadesToZero(const ConvProblem& conv, DType type, const void* weights) {

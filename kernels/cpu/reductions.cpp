@@ -38,6 +38,7 @@ struct Pool {
     PoolProblem pool;
     Simd<T> loops = simd<T>();
     RowTasks rows{pool.maps * pool.y.output, int64_t{pool.x.input} * pool.y.taps};
+    Operator op = pool.reduction == Reduction::Max ? Operator::Maximum : Operator::Add;
     int paddedWidth = std::max(pool.x.span(), pool.x.padBefore + pool.x.input);
 
     int64_t tasks() const { return rows.count(); }
@@ -60,13 +61,13 @@ struct Pool {
                 loops.gather(map + int64_t{down.begin} * pool.x.input, 1, inside, pool.x.input);
             }
             for (int64_t y = down.begin + down.step; y < down.end; y += down.step)
-                fold(pool.reduction, map + y * pool.x.input, inside, pool.x.input);
+                loops.combine(op, inside, 1, map + y * pool.x.input, 1, inside, pool.x.input);
 
             T* const target = operands.out<T>() + row * pool.x.output;
             for (int tap = 0; tap < pool.x.taps; ++tap) {
                 loops.gather(padded + tap * pool.x.dilation, pool.x.stride, tap == 0 ? target : taken,
                              pool.x.output);
-                if (tap > 0) fold(pool.reduction, taken, target, pool.x.output);
+                if (tap > 0) loops.combine(op, target, 1, taken, 1, target, pool.x.output);
             }
             if (pool.reduction != Reduction::Mean) continue;
             const auto height = T(reference::Extent(pool.y, outputY, pool.countedY).count());

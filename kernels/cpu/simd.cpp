@@ -3,6 +3,7 @@
 #include "kernels/cpu/simd.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <limits>

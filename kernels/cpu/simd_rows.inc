@@ -160,13 +160,17 @@ void summarizeColumns(const T* source, int64_t stride, int rows, int count, T* l
 }
 
 #if HWY_TARGET != HWY_SCALAR
-/// Lane i is source[first + i × Step], which is a fixed lane of one of `Step` vectors.
-template <class T, int Step>
-HWY_INLINE Vec<T> everyNth(const T* source, int first) {
+/// Lane i is source[First + i × Step], which is a fixed lane of one of `Step` vectors.
+template <class T, int Step, int First>
+HWY_INLINE Vec<T> everyNth(const T* source) {
     const Tag<T> tag;
     const hn::RebindToSigned<Tag<T>> whole;
-    const auto wanted =
-        hn::ConvertTo(whole, hn::MulAdd(hn::Iota(tag, 0), hn::Set(tag, T(Step)), hn::Set(tag, T(first))));
+    static constexpr auto places = [] {
+        std::array<hwy::MakeSigned<T>, lanes<T>> all{};
+        for (int lane = 0; lane < lanes<T>; ++lane) all[lane] = First + lane * Step;
+        return all;
+    }();
+    const auto wanted = hn::LoadU(whole, places.data());
     const auto order = hn::IndicesFromVec(tag, hn::And(wanted, hn::Set(whole, lanes<T> - 1)));
     Vec<T> gathered = hn::TableLookupLanes(hn::LoadU(tag, source), order);
     CONVSCOPE_UNROLL
@@ -186,10 +190,10 @@ void gatherVectors(const T* source, int step, T* target, int count) {
         if (step > Step) return gatherVectors<T, Step + 1>(source, step, target, count);
     }
     for (int64_t at = 0; at + lanes<T> < count; at += lanes<T>)
-        hn::StoreU(everyNth<T, Step>(source + at * Step, 0), Tag<T>(), target + at);
+        hn::StoreU(everyNth<T, Step, 0>(source + at * Step), Tag<T>(), target + at);
     // The last vector is taken from further back, so that nothing is read beyond the last value.
     const int64_t last = count - lanes<T>;
-    hn::StoreU(everyNth<T, Step>(source + last * Step - (Step - 1), Step - 1), Tag<T>(), target + last);
+    hn::StoreU(everyNth<T, Step, Step - 1>(source + last * Step - (Step - 1)), Tag<T>(), target + last);
 }
 #endif
 
