@@ -97,9 +97,11 @@ public:
                         inPlace_ ? std::min<int64_t>(8192 / sizeof(T), ceilDiv(source.columns, threadCount()))
                                  : 1152 / sizeof(T),
                         loops_.productWidth)) {
-        // Blocks of columns can differ in width, so where they are few, each is shared out evenly by rows.
-        const bool few = source.count * ceilDiv(source.columns, blockWidth_) < wantedTasks();
-        const int64_t parts = roundUp(ceilDiv(int64_t{source.rows}, 2304), few ? threadCount() : 1);
+        // Blocks of columns can differ in width, so each is shared out evenly by rows if they are few or
+        // tall.
+        const bool byRows = source.count * ceilDiv(source.columns, blockWidth_) < wantedTasks() ||
+                            source.rows >= 512 * threadCount();
+        const int64_t parts = roundUp(ceilDiv(int64_t{source.rows}, 2304), byRows ? threadCount() : 1);
         blockRows_ = static_cast<int>(roundUp(ceilDiv(int64_t{source.rows}, parts), loops_.productRows));
         for (int64_t k = 0; k < slabDepth_; ++k) {
             offsets_.push_back(k * loops_.productWidth);
@@ -114,8 +116,9 @@ public:
 
     void run(Task task, const Operands& operands, T* scratch) const {
         int64_t rest = task.index;
-        const int64_t top = take(rest, ceilDiv(source_.rows, blockRows_)) * blockRows_;
+
         const int64_t left = take(rest, ceilDiv(source_.columns, blockWidth_)) * blockWidth_;
+        const int64_t top = take(rest, ceilDiv(source_.rows, blockRows_)) * blockRows_;
         const auto width = static_cast<int>(std::min<int64_t>(blockWidth_, source_.columns - left));
         const auto height = static_cast<int>(std::min<int64_t>(blockRows_, source_.rows - top));
         const Matrices<T> at = source_.locate(operands, rest);
