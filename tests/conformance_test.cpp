@@ -159,6 +159,9 @@ private slots:
               "normal:shape=1x133x5x9 conv weights=normal:shape=70x133x3x3,seed=2 relu",
               "normal:shape=1x37x3x251 conv weights=normal:shape=17x37x3x3,seed=2",
               "normal:shape=2x35x33x31 conv weights=normal:shape=35x1x5x5,seed=2 groups=35 stride=2 relu",
+              "normal:shape=1x2x45x701 conv weights=normal:shape=4x2x3x3,seed=2 relu",
+              "normal:shape=61x701 conv weights=normal:shape=3x5,seed=2 stride=2x1",
+              "normal:shape=2x40x9x61 conv weights=normal:shape=6x20x1x1,seed=2 groups=2",
               "normal:shape=70000x3 conv weights=sobel-x relu maxpool size=2",
               "normal:shape=260x260x2x2 conv weights=sobel-y avgpool add with=1 sum axis=2"}) {
             run(steps);

@@ -45,9 +45,10 @@ Launch twoPasses(const QString& backend, const ConvProblem& conv, const Job& job
     const ConvProblem down{conv.batch,   conv.filters, conv.filters,
                            conv.filters, conv.y,       untouched(conv.x.output),
                            conv.border,  conv.epilogue};
-    Launch launch =
-        feeding(passOn(backend, across, rows.on(job.device), job), across.outputs() * sizeOf(job.type),
-                passOn(backend, down, columns.on(job.device), job), 0);
+    const Launch first = passOn(backend, across, rows.on(job.device), job);
+    Launch launch = feeding(first, across.outputs() * sizeOf(job.type),
+                            passOn(backend, down, columns.on(job.device), job), 0);
+    launch.spreadsError |= first.spreadsError;
     launch.method = "separable, two passes, " + launch.method;
     return launch;
 }

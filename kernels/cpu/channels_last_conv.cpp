@@ -249,7 +249,7 @@ bool suitsChannelsLastConv(const ConvProblem& conv) {
     if (conv.filters < 16) return false;
     if (conv.outputArea() <= 16 * 16) return conv.channels >= 16;
     if (takesWinograd(conv))
-        return conv.channels >= (conv.filters >= 48 ? 16 : std::max(16, 2 * simd<float>().lanes));
+        return conv.channels >= 16 && (conv.filters >= 48 || conv.channels >= 2 * simd<float>().lanes);
     // Plain 1×1 filters are a matrix product as they stand.
     return conv.channels >= 32 && conv.outputArea() <= 64 * 64 && spanOf(conv.x, 2) > 2;
 }

@@ -26,7 +26,8 @@ public:
     SumsByTaps(const ConvProblem& conv, Walk way)
         : walk(way),
           tiles(conv, walk == Walk::Rows ? loops_.slideRows : 1,
-                walk == Walk::Rows ? loops_.slideWidth : loops_.lanes, walk == Walk::Packed, 384 << 10,
+                walk == Walk::Rows ? loops_.slideWidth : loops_.lanes, walk == Walk::Packed,
+                /*bytes=*/384 << 10,
                 /*stripLines=*/walk == Walk::Rows ? 6 : 12),
           conv_(conv),
           inPlanes_(listTaps(tiles.pitch, [&](int64_t plane, int, TapRuns::Run, TapRuns::Run) {

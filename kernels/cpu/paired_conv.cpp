@@ -1,5 +1,5 @@
 // Makes a row's outputs two at a time by Winograd's F(2, r), with little more than half the multiplications.
-// The inner loops are those of the direct kernel, run once for each point on a tile's transformed planes.
+// The inner loops are those of the direct kernel, run on a tile's transformed planes.
 
 #include <numeric>
 #include <vector>
@@ -30,6 +30,7 @@ std::vector<Pieces> piecesOf(const TapRuns& across) {
     std::vector<Pieces> all;
     for (int run = 0; run < across.count; ++run) {
         const int taps = across[run].taps;
+        // A single tap left over would save nothing, so it joins the last piece.
         const int count = (taps % even == 1 ? taps - 2 : taps) / even;
         if (count > 0) all.push_back({run, 0, even, count});
         if (taps > count * even) all.push_back({run, count * even, taps - count * even, 1});
@@ -86,10 +87,9 @@ public:
     SumsByPairs(const ConvProblem& conv, Walk way)
         : conv_(conv),
           walk(way),
-
           tiles(conv, walk == Walk::Rows ? loops_.slideRows : 1,
                 2 * (walk == Walk::Rows ? loops_.slideWidth : loops_.lanes), false,
-                (512 << 10) * 2 * ConvTiles<T>::runsOf(conv.x).count / planes_,
+                tileBytes * 2 * ConvTiles<T>::runsOf(conv.x).count / planes_,
                 /*stripLines=*/walk == Walk::Rows ? 12 : 6) {
         int lastPoint = 0;
         for (const Pieces& each : pieces_) {
@@ -110,8 +110,10 @@ public:
     }
 
     const std::vector<Term>& terms() const { return terms_; }
+    /// The pairs' first and second sums, the transformed tile, and one row on its way into it.
     int64_t scratchCount() const {
-        return 2 * blockCount + rowStride_ * (tiles.rows() + tiles.down.halo()) + 2 * pitch_ + 8;
+        return 2 * blockCount + rowStride_ * (tiles.rows() + tiles.down.halo()) + 2 * pitch_ +
+               pairs::mostTaps;
     }
 
     void load(const typename ConvTiles<T>::Tile& tile, const T* input, T* planes) const {
@@ -121,12 +123,12 @@ public:
         T* target = planes + 2 * blockCount;
         forEachPieces([&](int channel, TapRuns::Run down, const Pieces& each, int column) {
             const T* map = tiles.mapsOf(tile, input) + channel * conv_.inputArea();
-            const int pairs = roundUp(count + each.halo(), loops_.lanes);
+            const int length = roundUp(count + each.halo(), loops_.lanes);
             const RowCopier<T> copyRow(loops_, conv_, conv_.x.position(tile.left, column),
-                                       2 * pairs + roundUp(each.taps - 1, 2));
+                                       2 * length + roundUp(each.taps - 1, 2));
             for (int y = 0; y < rows; ++y) {
                 loops_.spreadPairs(copyRow.view(map, conv_.y.position(tile.top + y, down.firstTap), row),
-                                   each.taps, pairs, target + y * rowStride_, pitch_);
+                                   each.taps, length, target + y * rowStride_, pitch_);
             }
             target += each.points() * pitch_;
         });
@@ -160,10 +162,12 @@ public:
     }
 
     Walk walk;
-
     ConvTiles<T> tiles;
 
 private:
+    /// Of the transformed planes, which are half as wide as the input.
+    static constexpr int64_t tileBytes = 512 << 10;
+    /// The most sums that an inner loop makes.
     static constexpr int64_t blockCount = 24 * 64 / sizeof(T);
 
     /// Calls `visit(channel, run down, pieces, their first column in the filter)`, in the order of the
