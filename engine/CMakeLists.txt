@@ -16,6 +16,7 @@ add_library(convscope_engine STATIC
     ops/operation.cpp ops/plan.cpp ops/presets.cpp ops/rearranging.cpp ops/reducing.cpp ops/resampling.cpp
     ops/separable.cpp ops/settings.cpp ops/shapes.cpp ops/step_words.cpp
     run/cache.cpp run/choose.cpp run/evaluate.cpp run/measure.cpp run/schedule.cpp run/verify.cpp)
+add_subdirectory(diagnosis)
 add_subdirectory(model)
 target_link_libraries(convscope_engine PUBLIC convscope_io convscope_gpu convscope_kernels PRIVATE kissfft::kissfft-float)
 target_precompile_headers(convscope_engine PRIVATE ${engine_headers})

@@ -105,7 +105,9 @@ private slots:
         QCOMPARE(cli("run x.npy sqrt pow --expect wide.npy").status, 0);
         const Outcome off = cli("run x.npy add with=0.01 --expect wide.npy");
         QCOMPARE(off.status, 1);
-        VERIFY_CONTAINS(off.errors, "[0, 0] is 1.00999999, but should be 1");
+        VERIFY_CONTAINS(
+            off.errors,
+            "16 of 16 values differ. The worst is at [3, 3], where ConvScope has 16.01 and the file has 16.");
         QCOMPARE(cli("run x.npy add with=0.01 --expect wide.npy --tolerance 0.001").status, 0);
         QCOMPARE(cli("run x.npy neg sqrt --expect x.npy").status, 1);
         QCOMPARE(cli("run ones.csv --expect x.npy").status, 1);

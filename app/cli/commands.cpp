@@ -40,6 +40,7 @@ If the first FILE is a .convscope or an .onnx, it gives the steps, and the files
 More options:
   --dtype tf32|split  f32, with products on tensor cores where a back end has such a kernel
   --gpu N           which GPU to use, counted from 0
+  --expect FILE     says whether FILE matches and, if not, why; for a folder, in a CSV row for each file
   --tolerance T     for --expect: the largest difference, relative to the largest expected value
   --labels FILE     for run: the names of a classifier's classes
   --seconds S       for bench: how long to time each back end (0.5)

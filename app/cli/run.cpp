@@ -1,10 +1,13 @@
+#include <QFileInfo>
+
 #include "app/cli/commands.h"
 #include "engine/core/error.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "engine/experiment/experiment_file.h"
 #include "engine/experiment/torch_script.h"
 #include "engine/inspect/prediction.h"
 #include "engine/inspect/statistics.h"
-#include "engine/io/read_options.h"
+#include "engine/io/files.h"
 #include "engine/io/write.h"
 #include "engine/run/choose.h"
 #include "engine/run/verify.h"
@@ -67,41 +70,64 @@ void printGuesses(const Experiment& experiment, const Tensor& scores) {
     }
 }
 
-/// Rounding errors add up like a random walk over each sum. A stored result is also only as fine as its
-/// format.
-double usualTolerance(const Plan& plan, const Asset& expected) {
-    double steps = 1;
-    for (const Node& node : plan.nodes)
-        steps += node.isConstant() ? 0 : std::sqrt(static_cast<double>(termCount(node.problem)));
-    const Tensor* stored = std::get_if<Tensor>(&expected.content);
-    const bool allF64 = plan.type == DType::F64 && stored != nullptr && stored->type() == DType::F64;
-    const bool inTf32 = std::ranges::any_of(
-        plan.nodes, [](const Node& node) { return productsOf(node.problem) == Products::Tf32; });
-    return (inTf32 ? 0x1p-8 : 0) + 32 * steps * unitRoundoff(allF64 ? DType::F64 : DType::F32);
-}
-
 QString unusedName(const std::vector<NamedTensor>& results) {
     QString name = "output";
     while (std::ranges::count(results, name, &NamedTensor::name) > 0) name += u'_';
     return name;
 }
 
-/// The gap between two levels of an 8- or 16-bit picture.
-double quantumOf(const Asset& asset) {
-    const Picture* picture = std::get_if<Picture>(&asset.content);
-    return picture != nullptr && picture->frames[0].white > 1 ? 1 / picture->frames[0].white : 0;
+/// Prints or writes a row for each file.
+ExitStatus checkFolder(Examiner& examiner, const QString& folder, const QString& report) {
+    QString csv;
+    const bool allMatch = examineSubmissions(examiner, folder, report, csv);
+    if (report.isEmpty()) {
+        print(csv.chopped(1));
+    } else {
+        // Without the mark, Excel takes students' names for another encoding.
+        writeAtomically(report,
+                        [&](QIODevice& file) { writeAll(file, (QChar::ByteOrderMark + csv).toUtf8()); });
+    }
+    return allMatch ? Success : Mismatch;
 }
 
-ExitStatus checkAgainst(const Asset& expected, const Tensor& result, double tolerance) {
-    const Verdict verdict =
-        compare(result, toTensor(expected, {}, DType::F64), tolerance, quantumOf(expected) / 2);
-    if (!verdict.passed()) {
-        printToErrors(fill(QObject::tr("The result does not match %1. %2"), expected.name, verdict.failure));
-        return Mismatch;
-    }
-    print(fill(QObject::tr("The result matches %1: the error is %2, and %3 is allowed."), expected.name,
-               toText(verdict.error, 2), toText(tolerance, 2)));
-    return Success;
+ExitStatus checkFile(Examiner& examiner, const Asset& expected) {
+    Progress progress;
+    const Diagnosis diagnosis = examiner.examine(expected, progress);
+    diagnosis.verdict.passed() ? print(diagnosis.text(expected.name))
+                               : printToErrors(diagnosis.text(expected.name));
+    return diagnosis.verdict.passed() ? Success : Mismatch;
+}
+
+struct Computed {
+    Backend backend;
+    /// Of the last step.
+    Evaluation evaluation;
+    /// On the host: the last step's result and, if `several` are wanted, every named one before it.
+    std::vector<NamedTensor> results;
+};
+
+Computed compute(const Request& request, const Experiment& experiment, const Plan& plan, bool several) {
+    // A single result needs no cache; several share their earlier steps through one.
+    Cache cache(several ? 0.25 : 0);
+    Progress progress;
+    Computed computed;
+    const QString name = request.options.isSet("backend") ? request.options.value("backend") : "auto";
+    const auto open = [&, gpu = request.gpu()] {
+        return chooseBackend(name, gpu, plan, plan.results.back(), cache, progress);
+    };
+    const auto work = [&](const Backend& backend) {
+        computed = {backend};
+        for (size_t step = 0; step < plan.results.size(); ++step) {
+            const QString given = experiment.steps[step].name();
+            if (step + 1 < plan.results.size() && (!several || given.isEmpty())) continue;
+            computed.evaluation = evaluate(plan, plan.results[step], backend, cache, progress);
+            computed.results.push_back({given.isEmpty() ? unusedName(computed.results) : given,
+                                        computed.evaluation.tensor.onHost()});
+        }
+    };
+    name == "auto" ? void(orOnCpu(open, work)) : work(open());
+    if (!computed.backend.remark.isEmpty()) request.notes << computed.backend.remark;
+    return computed;
 }
 
 } // namespace
@@ -126,36 +152,31 @@ ExitStatus run(const Request& request) {
     if (pipeline.lacksResult &&
         (options.isSet("expect") || (options.isSet("output") && !holdsSeveral(output))))
         fail(QObject::tr("%1 To get the layers before it, write an .npz."), pipeline.obstacle);
+    const std::optional<double> tolerance = request.positiveNumber("tolerance");
+    if (QFileInfo(options.value("expect")).isDir()) {
+        if (options.isSet("output") && !output.endsWith(".csv", Qt::CaseInsensitive))
+            fail(QObject::tr("With a folder of submissions, -o names the report, which must be a .csv."));
+        if (options.isSet("output")) checkWritable(output, {});
+        Examiner examiner(experiment, last, compute(request, experiment, plan, false).results.back().tensor,
+                          tolerance);
+        return checkFolder(examiner, options.value("expect"), output);
+    }
     if (options.isSet("output")) checkWritable(output, plan.resultOf(last).shape);
     const AssetPtr expected = options.isSet("expect") ? readAsset(options.value("expect")) : nullptr;
-    const std::optional<double> tolerance = request.positiveNumber("tolerance");
 
-    // A single result needs no cache; several share their earlier steps through one.
-    const bool several = options.isSet("output") && holdsSeveral(output);
-    Cache cache(several ? 0.25 : 0);
-    Progress progress;
-    const Backend backend = chooseBackend(options.isSet("backend") ? options.value("backend") : "auto",
-                                          request.gpu(), plan, plan.results[last], cache, progress);
-    std::vector<NamedTensor> results;
-    Evaluation evaluation;
-    for (int step = 0; step <= last; ++step) {
-        const QString name = experiment.steps[step].name();
-        if (step < last && (!several || name.isEmpty())) continue;
-        evaluation = evaluate(plan, plan.results[step], backend, cache, progress);
-        results.push_back({name.isEmpty() ? unusedName(results) : name, evaluation.tensor.onHost()});
-    }
-
+    const Computed computed = compute(request, experiment, plan, holdsSeveral(output));
+    const Tensor& result = computed.results.back().tensor;
     if (!options.isSet("output")) {
-        printReport(plan, backend, evaluation, results.back().tensor);
+        printReport(plan, computed.backend, computed.evaluation, result);
         const bool classifies =
             isModelFile(request.words[0]) ? !pipeline.lacksResult : !experiment.labels.isEmpty();
-        if (classifies && classCount(plan) > 0) printGuesses(experiment, results.back().tensor);
-    } else if (const QString note = writeTensors(output, results); !note.isEmpty()) {
+        if (classifies && classCount(plan) > 0) printGuesses(experiment, result);
+    } else if (const QString note = writeTensors(output, computed.results); !note.isEmpty()) {
         print(note);
     }
     if (!expected) return Success;
-    return checkAgainst(*expected, results.back().tensor,
-                        tolerance.value_or(usualTolerance(plan, *expected)));
+    Examiner examiner(experiment, last, result, tolerance);
+    return checkFile(examiner, *expected);
 }
 
 } // namespace convscope::cli

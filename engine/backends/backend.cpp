@@ -51,8 +51,13 @@ BackendStatus backendStatus(const QString& name, int gpu) {
         return status;
     }
     status.reason = failureOf([&] {
-                        status.device = openGpu(gpu).name();
-                        loadVendorLibrary(name, gpu);
+                        try {
+                            status.device = openGpu(gpu).name();
+                            loadVendorLibrary(name, gpu);
+                        } catch (const GpuFault&) {
+                            status.isFault = true;
+                            throw;
+                        }
                     }).value_or(QString());
     return status;
 }

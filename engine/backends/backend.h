@@ -14,6 +14,8 @@ struct Backend {
     std::vector<const Kernel*> kernels;
     /// Whether an activation may run inside the product before it.
     bool fuses = false;
+    /// For the user, if it stands in for a GPU that failed.
+    QString remark;
 
     const Kernel& choose(const Problem& problem) const;
 };
@@ -34,6 +36,8 @@ struct BackendStatus {
     QString device;
     /// Why it is unavailable, and what to install. Empty if it is available.
     QString reason;
+    /// Whether it is installed, and yet unavailable.
+    bool isFault = false;
 
     bool available() const { return reason.isEmpty(); }
 };

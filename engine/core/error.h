@@ -16,9 +16,15 @@ public:
     QString message() const { return QString::fromUtf8(what()); }
 };
 
-template <class... Values>
+/// A GPU or one of its libraries is there but cannot be used, which unlike their absence is worth a notice.
+class GpuFault : public Error {
+public:
+    using Error::Error;
+};
+
+template <class Kind = Error, class... Values>
 [[noreturn]] void fail(const QString& pattern, const Values&... values) {
-    throw Error(fill(pattern, values...));
+    throw Kind(fill(pattern, values...));
 }
 
 /// Runs `work` and returns the message of whatever it throws. For the edges of threads and programs.

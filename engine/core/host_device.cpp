@@ -12,9 +12,16 @@ namespace {
 
 constexpr std::align_val_t cacheLine{64};
 
+/// Some is left for everything that is not a tensor, and for the rest of the PC.
+int64_t spareMemory() {
+    constexpr int64_t reserve = 192 << 20;
+    const int64_t available = platform::availableMemory();
+    return available - std::min(reserve, available / 2);
+}
+
 void* acquire(int64_t bytes) {
     // The system promises more than it has and kills the process later, so ask first.
-    if (bytes > int64_t{32} << 20 && bytes > platform::availableMemory()) return nullptr;
+    if (bytes > int64_t{32} << 20 && bytes > spareMemory()) return nullptr;
     void* block = operator new(bytes, cacheLine, std::nothrow);
     if (block != nullptr) platform::preferLargePages(block, bytes);
     return block;
@@ -23,7 +30,7 @@ void* acquire(int64_t bytes) {
 class HostDevice final : public Device {
 public:
     QString name() const override { return platform::processorName(); }
-    int64_t freeBytes() override { return platform::availableMemory() + pool_.idleBytes(); }
+    int64_t freeBytes() override { return spareMemory() + pool_.idleBytes(); }
 
     Memory allocate(int64_t bytes) override {
         Memory memory = pool_.take(bytes);

@@ -28,6 +28,7 @@ public:
         if (saved.experiment.type) index["dtype"] = saved.experiment.precision();
         if (!saved.experiment.labels.isEmpty())
             index["labels"] = QJsonArray::fromStringList(saved.experiment.labels);
+        if (!saved.experiment.lesson.isEmpty()) index["lesson"] = saved.experiment.lesson;
         QJsonObject kernels;
         for (const auto& [kind, code] : saved.experiment.kernels) kernels[kind] = code;
         if (!kernels.isEmpty()) index["kernels"] = kernels;
@@ -84,6 +85,7 @@ public:
             fail(QObject::tr("Its dtype is none of %1."), Experiment::precisionNames().join(", "));
         }
         saved.experiment.labels = index["labels"].toVariant().toStringList();
+        saved.experiment.lesson = index["lesson"].toString();
         const QJsonObject kernels = index["kernels"].toObject();
         for (const QString& kind : kernels.keys()) saved.experiment.kernels[kind] = kernels[kind].toString();
         const QJsonArray steps = index["steps"].toArray();

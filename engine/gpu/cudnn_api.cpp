@@ -17,8 +17,11 @@ Library findCudnn() {
     if (!library) fail(QObject::tr("cuDNN 9 was not found. %1"), cure);
     const auto require = [&](const QString& stem, int version) {
         const QString file = platform::nvidiaLibraryName(stem, version);
-        if (!Library::find(file, library->folder()))
-            fail(QObject::tr("cuDNN is incomplete: %1 is missing. %2"), file, cure);
+        // A part from another installation would be of another version.
+        const bool mustBeBeside = stem.startsWith("cudnn") && !library->folder().isEmpty();
+        if (!(mustBeBeside ? Library::open(library->folder() + u'/' + file)
+                           : Library::find(file, library->folder())))
+            fail<GpuFault>(QObject::tr("cuDNN is incomplete: %1 is missing. %2"), file, cure);
     };
     for (const char* part :
          {"graph", "ops", "cnn", "heuristic", "engines_precompiled", "engines_runtime_compiled"}) {

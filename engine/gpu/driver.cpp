@@ -17,17 +17,19 @@ Driver loadDriver() {
     int version = 0;
     driver.check(driver.cuDriverGetVersion(&version), "cuDriverGetVersion");
     if (version / 1000 < CUDA_VERSION / 1000) {
-        fail(QObject::tr("The NVIDIA driver supports CUDA %1.%2, but this copy of ConvScope needs CUDA %3. "
-                         "Update the driver "
-                         "from nvidia.com/drivers."),
-             version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
+        fail<GpuFault>(
+            QObject::tr("The NVIDIA driver supports CUDA %1.%2, but this copy of ConvScope needs CUDA %3. "
+                        "Update the driver "
+                        "from nvidia.com/drivers."),
+            version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
     }
     const CUresult started = driver.cuInit(0);
     if (started == CUDA_ERROR_NO_DEVICE)
         fail(QObject::tr("The NVIDIA driver is installed, but finds no GPU."));
     if (started != CUDA_SUCCESS) {
-        fail(QObject::tr("The NVIDIA driver did not start: %1. Restart the PC, or install the driver again."),
-             driver.describe(started));
+        fail<GpuFault>(
+            QObject::tr("The NVIDIA driver did not start: %1. Restart the PC, or install the driver again."),
+            driver.describe(started));
     }
     return driver;
 }

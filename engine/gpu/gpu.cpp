@@ -52,10 +52,11 @@ Gpu::Gpu(int index) : name_(nameOf(index)) {
     const int capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     if (capability < CONVSCOPE_OLDEST_GPU) {
-        fail(QObject::tr("The %1 has compute capability %2, but this copy of ConvScope needs %3. A copy "
-                         "built with CUDA 12 "
-                         "runs on cards from 6.1 on."),
-             name_, capability / 10.0, CONVSCOPE_OLDEST_GPU / 10.0);
+        fail<GpuFault>(
+            QObject::tr("The %1 has compute capability %2, but this copy of ConvScope needs %3. A copy "
+                        "built with CUDA 12 "
+                        "runs on cards from 6.1 on."),
+            name_, capability / 10.0, CONVSCOPE_OLDEST_GPU / 10.0);
     }
     limits_ = {attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
@@ -72,9 +73,10 @@ Gpu::Gpu(int index) : name_(nameOf(index)) {
 void Gpu::check(CUresult result, const char* call) {
     if (isFatal(result)) lostTo_ = result;
     if (lostTo_ != CUDA_SUCCESS) {
-        fail(QObject::tr(
-                 "The GPU was lost (%1). Restart ConvScope to use it again; the CPU back ends still work."),
-             driver_.describe(lostTo_));
+        fail<GpuFault>(
+            QObject::tr(
+                "The GPU was lost (%1). Restart ConvScope to use it again; the CPU back ends still work."),
+            driver_.describe(lostTo_));
     }
     driver_.check(result, call);
 }

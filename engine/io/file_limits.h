@@ -15,6 +15,7 @@ constexpr int64_t safetensorsHeaderBytes = 16'000'000;
 constexpr int64_t archiveMembers = 100'000;
 constexpr int64_t archiveMemberBytes = 8'000'000'000;
 constexpr int64_t protobufBytes = 2'000'000'000;
+constexpr int64_t submissions = 10'000;
 constexpr int64_t steps = 10'000;
 constexpr int64_t labelBytes = 8'000'000;
 constexpr int64_t textBytes = 256'000'000;

@@ -1,18 +1,11 @@
 #include "engine/core/text.h"
+#include "engine/io/text/csv_writer.h"
 #include "engine/lab/recording_file.h"
 
 namespace convscope::lab {
 namespace {
 
 using Row = std::map<QString, QString>;
-
-/// A spreadsheet runs a cell that starts like a formula, and a file from elsewhere can hold any text.
-QString textCell(QString text) {
-    if (!text.isEmpty() && QString("=+-@\t\r").contains(text[0])) text.prepend(u'\'');
-    const bool needsQuotes =
-        std::ranges::any_of(text, [](QChar each) { return QString(",;\"\n\r\t").contains(each); });
-    return needsQuotes ? u'"' + text.replace(u'"', "\"\"") + u'"' : text;
-}
 
 void addSamples(Row& row, const QString& name, const Samples& samples) {
     if (samples.count == 0) return;
@@ -80,7 +73,7 @@ QByteArray toCsv(const Recording& recording) {
         row.insert(recording.machine.facts.begin(), recording.machine.facts.end());
         row["method"] = methodText();
         QStringList cells;
-        for (const QString& column : columns) cells << textCell(row[column]);
+        for (const QString& column : columns) cells << io::csvCell(row[column]);
         text += cells.join(u',') + "\r\n";
     };
     for (const Study& study : recording.studies) {

@@ -58,6 +58,8 @@ struct Experiment {
     std::optional<DType> type;
     QString notes;
     Products products = Products::Full;
+    /// Pages of Markdown, which are shown beside the experiment.
+    QString lesson;
     /// The user's CUDA source for the timing lab, by the kind of work. Nothing runs it unasked.
     std::map<QString, QString> kernels;
     /// The names of a classifier's classes, in the order of its scores.

@@ -57,6 +57,12 @@ Backend withCublas(const QString& name, int gpu) {
     return backend;
 }
 
+Backend cpuInstead(const QString& failure) {
+    Backend cpu = openBackend("cpu", 0);
+    cpu.remark = fill(QObject::tr("%1 The CPU took over."), failure);
+    return cpu;
+}
+
 Backend fastestOf(const std::vector<Backend>& candidates, const QString& signature,
                   const std::function<Measurement(const Backend&)>& measureOn) {
     static std::mutex mutex;
@@ -96,7 +102,9 @@ Backend chooseBackend(const QString& name, int gpu, const Plan& plan, int target
     const bool started = isGpuOpen(gpu);
     const bool cpuWins =
         started ? estimate.onCpu * doubt < estimate.onGpu : estimate.onCpu < estimate.onGpu + gpuStartSeconds;
-    if (cpuWins || !backendStatus("cuda", gpu).available()) return openBackend("cpu", gpu);
+    if (cpuWins) return openBackend("cpu", gpu);
+    if (const BackendStatus status = backendStatus("cuda", gpu); !status.available())
+        return status.isFault ? cpuInstead(status.reason) : openBackend("cpu", gpu);
     if (!started) return estimate.allowsTensorCores ? withCublas("cuda", gpu) : openBackend("cuda", gpu);
 
     std::vector<Backend> candidates{openBackend("cuda", gpu)};
@@ -109,11 +117,27 @@ Backend chooseBackend(const QString& name, int gpu, const Plan& plan, int target
     });
 }
 
+Backend orOnCpu(const std::function<Backend()>& open, const std::function<void(const Backend&)>& work) {
+    Backend backend;
+    try {
+        work(backend = open());
+    } catch (const Error& error) {
+        if (backend.device == &hostDevice()) throw;
+        work(backend = cpuInstead(error.message()));
+    }
+    return backend;
+}
+
 Evaluation evaluateStep(const Plan& plan, int step, const QString& backend, int gpu, Cache& cache,
                         Progress& progress) {
     const int target = plan.results[step];
-    return evaluate(plan, target, chooseBackend(backend, gpu, plan, target, cache, progress), cache,
-                    progress);
+    const auto open = [&] { return chooseBackend(backend, gpu, plan, target, cache, progress); };
+    Evaluation evaluation;
+    const auto work = [&](const Backend& chosen) {
+        evaluation = evaluate(plan, target, chosen, cache, progress);
+    };
+    backend == "auto" ? void(orOnCpu(open, work)) : work(open());
+    return evaluation;
 }
 
 } // namespace convscope

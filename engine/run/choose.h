@@ -15,4 +15,8 @@ Backend chooseBackend(const QString& name, int gpu, const Plan& plan, int target
 Evaluation evaluateStep(const Plan& plan, int step, const QString& backend, int gpu, Cache& cache,
                         Progress& progress);
 
+/// Does `work` on the back end that `open` gives or, if that is a GPU's and fails, on `cpu`. Returns the one
+/// used.
+Backend orOnCpu(const std::function<Backend()>& open, const std::function<void(const Backend&)>& work);
+
 } // namespace convscope

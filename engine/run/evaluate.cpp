@@ -15,9 +15,9 @@ Tensor constantOn(Device& device, const Node& node, Cache& cache) {
     return tensor;
 }
 
-void checkFitsHost(const Plan& plan, const Cache& cache) {
+void checkFitsHost(const Plan& plan, const Cache& cache, int timesOver) {
     const Backend cpu = openBackend("cpu", 0);
-    const int64_t room = hostDevice().freeBytes() + cache.bytesOn(hostDevice());
+    const int64_t room = (hostDevice().freeBytes() + cache.bytesOn(hostDevice())) / timesOver;
     // A step that a later one reads needs no more than that one does.
     std::vector<bool> isRead(plan.nodes.size());
     for (const Node& node : plan.nodes) {

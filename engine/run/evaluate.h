@@ -25,6 +25,6 @@ Evaluation evaluate(const Plan& plan, int target, const Backend& backend, Cache&
 Tensor constantOn(Device& device, const Node& node, Cache& cache);
 
 /// Throws, with the step and its shape, if some step could not be computed in the host's memory.
-void checkFitsHost(const Plan& plan, const Cache& cache);
+void checkFitsHost(const Plan& plan, const Cache& cache, int timesOver = 1);
 
 } // namespace convscope

@@ -156,15 +156,20 @@ Verdict verify(const Problem& problem, const std::vector<Tensor>& inputs, const 
     return tally.verdict();
 }
 
+double largestMagnitude(const Tensor& tensor) {
+    double largest = 0;
+    for (int64_t index = 0, count = tensor.count(); index < count; ++index) {
+        if (std::isfinite(tensor.at(index))) largest = std::max(largest, std::abs(tensor.at(index)));
+    }
+    return largest;
+}
+
 Verdict compare(const Tensor& actual, const Tensor& expected, double tolerance, double slack) {
     if (squeezed(actual.shape()) != squeezed(expected.shape())) {
         return {fill(QObject::tr("The result is %1, but should be %2."), actual.shape(), expected.shape())};
     }
     const int64_t count = expected.count();
-    double largest = 0;
-    for (int64_t index = 0; index < count; ++index) {
-        if (std::isfinite(expected.at(index))) largest = std::max(largest, std::abs(expected.at(index)));
-    }
+    const double largest = largestMagnitude(expected);
     Tally tally(actual);
     for (int64_t index = 0; index < count; ++index)
         tally.add(index, expected.at(index), slack + tolerance * largest);

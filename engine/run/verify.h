@@ -25,6 +25,9 @@ struct Verdict {
 Verdict verify(const Problem& problem, const std::vector<Tensor>& inputs, const Tensor& output,
                const Launch& launch, int64_t budget = 4'000'000);
 
+/// Of its finite values.
+double largestMagnitude(const Tensor& tensor);
+
 /// Compares every value, allowing `slack` plus `tolerance` times the largest expected one. NaN matches only
 /// NaN.
 Verdict compare(const Tensor& actual, const Tensor& expected, double tolerance, double slack = 0);

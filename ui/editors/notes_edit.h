@@ -2,29 +2,30 @@
 
 #include <QPlainTextEdit>
 
+#include "engine/core/text.h"
 #include "ui/model/document.h"
 
 namespace convscope {
 
-/// The experiment's notes. What is typed in one visit is undone as one step.
+/// A text of the experiment, such as its notes. What is typed in one visit is undone as one step.
 class NotesEdit : public QPlainTextEdit {
     Q_OBJECT
 
 public:
-    explicit NotesEdit(Document& document) : document_(document) {
-        setAccessibleName(tr("Notes"));
-        setPlaceholderText(tr("Notes, which are saved with the experiment"));
+    NotesEdit(Document& document, QString Experiment::*text, const QString& name) : document_(document) {
+        setAccessibleName(name);
+        setPlaceholderText(tr("This is saved with the experiment"));
         setTabChangesFocus(true);
         setAcceptDrops(false);
         setFrameShape(QFrame::NoFrame);
-        connect(this, &QPlainTextEdit::textChanged, this, [this] {
+        connect(this, &QPlainTextEdit::textChanged, this, [this, text, name] {
             Experiment experiment = document_.experiment();
-            experiment.notes = toPlainText();
-            document_.apply({tr("Edit the notes"), experiment});
+            experiment.*text = toPlainText();
+            document_.apply({fill(tr("Edit the %1"), name.toLower()), experiment});
         });
-        connect(&document, &Document::changed, this, [this] {
+        connect(&document, &Document::changed, this, [this, text] {
             const QSignalBlocker quiet(this);
-            if (toPlainText() != document_.experiment().notes) setPlainText(document_.experiment().notes);
+            if (toPlainText() != document_.experiment().*text) setPlainText(document_.experiment().*text);
         });
     }
 

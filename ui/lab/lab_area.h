@@ -18,6 +18,7 @@ public:
     LabArea(Lab& lab, Exporter& exporter);
 
     LabPage& page() const { return *static_cast<LabPage*>(pages_->currentWidget()); }
+    void showPage(int index) { pages_->setCurrentIndex(index); }
     /// Saved timings, or a kernel's source.
     static bool opens(const QString& path);
     void open(const QString& path);

@@ -15,14 +15,23 @@ QStringList Backends::shown() const {
         names.removeIf([this](const QString& name) { return !isAvailable(name); });
         return names;
     };
-    if (QStringList chosen = availableOf(chosen_); !chosen.isEmpty()) return chosen;
+    for (const QStringList& names : {suggested_, chosen_}) {
+        if (QStringList available = availableOf(names); !available.isEmpty()) return available;
+    }
     return isAvailable("cuda") ? availableOf({"cpu", "cuda", "cudnn"}) : QStringList{"cpu-naive", "cpu"};
 }
 
 void Backends::show(const QStringList& names) {
     chosen_ = names;
+    suggested_.clear();
     QSettings().setValue("backends", names);
     emit changed();
+}
+
+void Backends::suggest(const QStringList& names) {
+    QStringList distinct = names;
+    distinct.removeDuplicates();
+    if (std::exchange(suggested_, distinct) != distinct) emit changed();
 }
 
 QString Backends::primary() const {
@@ -48,20 +57,32 @@ void Backends::useGpu(int index) {
             if (gpu_ > 0 && gpu_ >= names.size()) useGpu(0); // the remembered card has gone
         });
     for (const BackendInfo& info : backendInfos()) {
-        if (!info.onGpu) {
+        if (info.onGpu) {
+            probe(info.name);
+        } else {
             statuses_[info.name] = backendStatus(info.name, index);
-            continue;
         }
-        prober_.request(
-            this, info.name, Worker::Urgency::Now,
-            [name = info.name, index](Progress&) { return backendStatus(name, index); },
-            [this, index](const BackendStatus& status) {
-                if (index != gpu_) return;
-                statuses_[status.name] = status;
-                emit changed();
-            });
     }
     emit changed();
+}
+
+void Backends::probe(const QString& name) {
+    prober_.request(
+        this, name, Worker::Urgency::Now,
+        [name, index = gpu_](Progress&) { return backendStatus(name, index); },
+        [this, index = gpu_](const BackendStatus& status) {
+            if (index != gpu_) return;
+            const bool wasAvailable = isAvailable(status.name);
+            if (wasAvailable && status.available()) return;
+            statuses_[status.name] = status;
+            emit changed();
+            if (!status.isFault || toldFaults_.contains(status.reason)) return;
+            toldFaults_ << status.reason;
+            // An old card or driver is news once, not at every start.
+            if (!wasAvailable && QSettings().value("toldFault") == status.reason) return;
+            QSettings().setValue("toldFault", status.reason);
+            emit faulted(status.reason);
+        });
 }
 
 } // namespace convscope

@@ -15,6 +15,8 @@ public:
     /// Until the user chooses: `cpu` and the GPU's best, or `cpu-naive` and `cpu` without one.
     QStringList shown() const;
     void show(const QStringList& names);
+    /// As `show`, but only until the user chooses or this is called again. For lessons.
+    void suggest(const QStringList& names);
     /// The fastest of those shown, for the work that only one needs to do.
     QString primary() const;
 
@@ -24,14 +26,20 @@ public:
     const QStringList& gpus() const { return gpus_; }
     int gpu() const { return gpu_; }
     void useGpu(int index);
+    /// Asks again whether a back end is available, after it has failed.
+    void probe(const QString& name);
     bool isSettled() const { return prober_.isIdle(); }
 
 signals:
     void changed();
+    /// A GPU or library is there, but cannot be used. Sent once for each reason.
+    void faulted(const QString& reason);
 
 private:
     std::map<QString, BackendStatus> statuses_;
     QStringList chosen_;
+    QStringList suggested_;
+    QStringList toldFaults_;
     QStringList gpus_;
     int gpu_ = 0;
     Worker prober_;

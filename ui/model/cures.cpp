@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/read_options.h"
+#include "engine/run/evaluate.h"
 #include "ui/model/edits.h"
 
 namespace convscope {
@@ -25,12 +26,31 @@ std::optional<QString> sizeOfFirstInput(const Experiment& experiment) {
     return fill("%1,%2", frame.height, frame.width);
 }
 
+/// Shrinks the inputs until the window has room for two panes, their last results and a timing.
+std::vector<Edit> curesForSize(const Edit& refused) {
+    constexpr int timesOver = 5;
+    constexpr int64_t smallestSide = 8;
+    const Plan plan = makePlan(refused.experiment);
+    for (int divisor = 2;; divisor += 1 + divisor / 4) {
+        Edit cure{{}, refused.experiment, refused.selection};
+        for (int step = 0; step < std::ssize(plan.results); ++step) {
+            const Shape shape = withRank(plan.resultOf(step).shape, 2);
+            const Shape smaller{shape.end()[-2] / divisor, shape.back() / divisor};
+            if (!cure.experiment.steps[step].isInput() || std::ranges::min(smaller) < smallestSide) continue;
+            cure.experiment.steps[step].settings["resize"] = fill("%1,%2", smaller[0], smaller[1]);
+            if (cure.label.isEmpty()) cure.label = fill(QObject::tr("Resize the input to %1"), smaller);
+        }
+        if (cure.label.isEmpty()) return {};
+        if (!failureOf([&] { checkFitsHost(makePlan(cure.experiment), Cache(), timesOver); })) return {cure};
+    }
+}
+
 } // namespace
 
 std::vector<Edit> curesFor(const Edit& refused) {
     const Experiment& broken = refused.experiment;
     const int step = firstInvalidStep(broken);
-    if (step == std::ssize(broken.steps)) return {};
+    if (step == std::ssize(broken.steps)) return curesForSize(refused);
 
     std::vector<Edit> cures;
     const auto attempt = [&](const QString& label, const std::vector<int>& steps,

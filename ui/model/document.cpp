@@ -36,7 +36,9 @@ private:
     int gesture_;
 };
 
-Document::Document(const Experiment& experiment, int selection) : state_(stateOf(experiment, selection)) {}
+Document::Document(const Experiment& experiment, int selection) : state_(stateOf(experiment, selection)) {
+    history_.setUndoLimit(500); // each can hold a photograph or a bank of filters
+}
 
 Document::State Document::stateOf(const Experiment& experiment, int selection) {
     auto plan = std::make_shared<const Plan>(makePlan(experiment));
@@ -78,6 +80,10 @@ void Document::reset(const Experiment& experiment, int selection) {
     state_ = stateOf(experiment, selection);
     history_.clear();
     emit changed();
+    emit replaced();
+    // It may have been saved on a larger PC.
+    if (const auto failure = failureOf([this] { checkFitsHost(*plan(), *cache_); }))
+        emit refused(*failure, curesFor({{}, experiment, selected()}));
 }
 
 } // namespace convscope

@@ -34,6 +34,8 @@ public:
 signals:
     /// The experiment or the selection did. Also sent after a refusal, so that controls go back.
     void changed();
+    /// Another experiment has been opened.
+    void replaced();
     void refused(const QString& reason, const std::vector<convscope::Edit>& cures);
 
 private:

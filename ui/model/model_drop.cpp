@@ -30,6 +30,8 @@ Placement placeModel(const Experiment& current, const QString& path, const std::
     ImportedModel model = importModel(path, inputs, {inputOperation, {}, current.steps[0].sources});
     Experiment& experiment = model.experiment;
     experiment.notes = current.notes;
+    experiment.lesson = current.lesson;
+    experiment.kernels = current.kernels;
     experiment.type = current.type;
     experiment.products = current.products;
 

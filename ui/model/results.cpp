@@ -19,6 +19,25 @@ QString timingTopic(const QString& backend) {
 
 } // namespace
 
+void Results::Snapshot::run(Progress& progress, const std::function<void(const Backend&)>& work) const {
+    fallsBack || backend == "auto" ? void(orOnCpu([&] { return open(progress); }, work))
+                                   : work(open(progress));
+}
+
+Evaluation Results::Snapshot::evaluate(Progress& progress) const {
+    Evaluation evaluation;
+    run(progress, [&](const Backend& chosen) {
+        evaluation = convscope::evaluate(*plan, target(), chosen, *cache, progress);
+    });
+    return evaluation;
+}
+
+Results::Snapshot Results::leadingSnapshot() const {
+    Snapshot job = snapshot(backends_.primary());
+    job.fallsBack = true;
+    return job;
+}
+
 Results::Results(Document& document, Backends& backends) : document_(document), backends_(backends) {
     pause_.setSingleShot(true);
     connect(&pause_, &QTimer::timeout, this, [this] {
@@ -71,6 +90,10 @@ void Results::refresh() {
         const QByteArray key = result + QByteArray::number(backendInfo(backend).onGpu ? backends_.gpu() : 0);
         if (std::exchange(entry.key, key) != key) compute(backend, backend == names[0]);
     }
+    // The leader may have gone, and left its maps on a GPU that is lost.
+    if (const Column& leader = column(names[0]);
+        leader.maps && leader.state != State::Computing && std::exchange(leading_, leader.maps) != leading_)
+        emit leadingChanged();
     fetchInput();
     fetchDerivation();
 }
@@ -79,10 +102,15 @@ Worker::Failed Results::failing(const QString& backend) {
     return [this, backend, key = column(backend).key](const QString& failure) {
         if (column(backend).key != key) return;
         Column& entry = columns_[backend];
-        if (entry.state == State::Computing) entry.maps = nullptr;
-        entry.state = State::Failed;
+        const bool wasComputing = std::exchange(entry.state, State::Failed) == State::Computing;
+        if (wasComputing) entry.maps = nullptr;
         entry.failure = failure;
         emit columnChanged(backend);
+        if (!backendInfo(backend).onGpu) return;
+        if (wasComputing && !std::exchange(toldOfGpu_, true)) emit gpuFailed(failure);
+        for (const BackendInfo& info : backendInfos()) {
+            if (info.onGpu) backends_.probe(info.name); // a GPU that is lost takes them all with it
+        }
     };
 }
 
@@ -106,6 +134,7 @@ void Results::compute(const QString& backend, bool leads) {
         if (!columns_.contains(backend)) return;
         Column& finished = columns_[backend];
         finished.maps = outcome.maps;
+        if (backend == "cuda") toldOfGpu_ = false;
         finished.precision = outcome.evaluation.precision;
         if (outcome.evaluation.seconds > 0) finished.seconds = outcome.evaluation.seconds;
         finished.ranInFull = outcome.evaluation.ranInFull;
@@ -142,7 +171,7 @@ void Results::time(const QString& backend) {
 }
 
 void Results::fetchInput() {
-    Snapshot job = snapshot(backends_.primary());
+    Snapshot job = leadingSnapshot();
     job.step = inputStep();
     const QByteArray key = job.plan->resultOf(job.step).key;
     if (std::exchange(inputKey_, key) == key) return;
@@ -163,9 +192,12 @@ void Results::fetchDerivation() {
     derivation_ = nullptr;
     engine_.request(
         this, "derivation", Urgency::Now,
-        [job = snapshot(backends_.primary())](Progress& progress) {
-            return std::make_shared<const Derivation>(
-                Derivation::of(job.plan, job.target(), job.open(progress), *job.cache, progress));
+        [job = leadingSnapshot()](Progress& progress) {
+            const auto derivation = std::make_shared<Derivation>();
+            job.run(progress, [&](const Backend& backend) {
+                *derivation = Derivation::of(job.plan, job.target(), backend, *job.cache, progress);
+            });
+            return derivation;
         },
         [this, step = document_.selected()](const std::shared_ptr<const Derivation>& derivation) {
             if (derivation->plan != document_.plan() || step != document_.selected()) return;

@@ -62,18 +62,22 @@ public:
         std::shared_ptr<Cache> cache;
         QString backend;
         int gpu;
+        /// Whether the CPU steps in if the GPU fails.
+        bool fallsBack = false;
 
         int target() const { return plan->results[step]; }
         Backend open(Progress& progress) const {
             return chooseBackend(backend, gpu, *plan, target(), *cache, progress);
         }
-        Evaluation evaluate(Progress& progress) const {
-            return evaluateStep(*plan, step, backend, gpu, *cache, progress);
-        }
+        void run(Progress& progress, const std::function<void(const Backend&)>& work) const;
+        Evaluation evaluate(Progress& progress) const;
     };
     Snapshot snapshot(const QString& backend) const {
         return {document_.plan(), document_.selected(), document_.cache(), backend, backends_.gpu()};
     }
+
+    /// For work that only one back end needs to do: the fastest that is shown, or the CPU if that fails.
+    Snapshot leadingSnapshot() const;
 
     /// For work that needs a back end: they take turns on one thread.
     Worker& engine() { return engine_; }
@@ -83,6 +87,8 @@ signals:
     void leadingChanged();
     void inputChanged();
     void derivationChanged();
+    /// A GPU could not compute the step. Not sent again until it has computed one.
+    void gpuFailed(const QString& reason);
 
 private:
     QStringList active() const;
@@ -100,6 +106,7 @@ private:
     MapsPtr inputMaps_;
     QByteArray inputKey_;
     bool showsStepInput_ = false;
+    bool toldOfGpu_ = false;
     std::shared_ptr<const Derivation> derivation_;
     QTimer pause_;
     Worker engine_;

@@ -77,6 +77,9 @@ public:
     const Style& style() const { return style_; }
     void setStyle(const Style& style);
 
+    /// The closer look that is open, as `partWanted` names it.
+    QString tab;
+
     QJsonObject toJson() const;
     void restore(const QJsonObject& json);
 
@@ -85,6 +88,8 @@ signals:
     /// Which maps are shown, or their colours.
     void restyled();
     void cursorMoved();
+    /// A lesson asks for a part of the window, such as "explain".
+    void partWanted(const QString& name);
 
 private:
     Spot clamped(Spot spot) const;

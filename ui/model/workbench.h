@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QJsonArray>
+
 #include "engine/core/error.h"
 #include "engine/experiment/experiment_file.h"
 #include "ui/model/results.h"
@@ -28,6 +30,10 @@ struct Workbench {
     SavedExperiment snapshot() const {
         QJsonObject shown = view.toJson();
         shown["step"] = document.selected();
+        if (!document.experiment().lesson.isEmpty()) { // its text speaks of what the teacher had open
+            shown["tab"] = view.tab;
+            shown["backends"] = QJsonArray::fromStringList(backends.shown());
+        }
         return {document.experiment(), shown};
     }
 
@@ -35,6 +41,8 @@ struct Workbench {
     void restore(const SavedExperiment& saved) {
         document.reset(saved.experiment, stepIn(saved));
         view.restore(saved.view);
+        backends.suggest(saved.view["backends"].toVariant().toStringList());
+        if (saved.view.contains("tab")) emit view.partWanted(saved.view["tab"].toString());
     }
 
     /// Whether all the pictures are up to date. Timings may still be running.

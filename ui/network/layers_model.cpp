@@ -107,7 +107,7 @@ void LayersModel::fetchThumbnail() {
     const std::optional<int> step = staleRow();
     if (!step || fetching_ || plan_ != bench_.document.plan()) return;
     fetching_ = true;
-    Results::Snapshot job = bench_.results.snapshot(bench_.backends.primary());
+    Results::Snapshot job = bench_.results.leadingSnapshot();
     job.step = *step;
     const auto finish = [this, job](const MapsPtr& maps) {
         fetching_ = false;

@@ -35,7 +35,7 @@ void PredictionPanel::compute() {
         shownKey_ = key;
         return;
     }
-    Results::Snapshot job = bench_.results.snapshot(bench_.backends.primary());
+    Results::Snapshot job = bench_.results.leadingSnapshot();
     job.step = bench_.document.stepCount() - 1;
     const auto finish = [this, key](const Tensor& scores) {
         scores_ = scores;

@@ -4,6 +4,12 @@
 
 namespace convscope {
 
+namespace {
+
+constexpr int gap = 3;
+
+} // namespace
+
 MapsPtr thumbnailMaps(const Tensor& result) {
     return Maps::of(MapShape(result.shape()).area() == 1 ? result.reshaped({result.count()}) : result);
 }
@@ -15,7 +21,6 @@ QImage thumbnailOf(Look look, QSize size) {
     const QSize tile =
         isStripe ? size
                  : QSize(shape.width, shape.height).scaled(size, Qt::KeepAspectRatio).expandedTo({2, 2});
-    const int gap = size.height() / 12 + 1;
 
     std::vector<int64_t> tiles(shape.maps / look.mapsInTile());
     std::iota(tiles.begin(), tiles.end(), 0);
@@ -38,6 +43,18 @@ QImage thumbnailOf(Look look, QSize size) {
         corner.rx() += tile.width() + gap;
     }
     return image;
+}
+
+QImage coverOf(const Look& look, QSize size) {
+    const MapShape& shape = look.maps->shape;
+    const int64_t tiles = shape.maps / look.mapsInTile();
+    // A row of whole maps, a little wider than the picture, of which the middle is kept.
+    const int across = static_cast<int>(std::min<int64_t>(tiles, 3));
+    const QSize row = QSize(shape.width * across, shape.height)
+                          .scaled(size, Qt::KeepAspectRatioByExpanding)
+                          .boundedTo(size * 8);
+    const QImage whole = thumbnailOf(look, row + QSize((across - 1) * gap, 0));
+    return whole.copy({QPoint(whole.width() - size.width(), whole.height() - size.height()) / 2, size});
 }
 
 } // namespace convscope

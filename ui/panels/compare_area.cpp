@@ -23,7 +23,9 @@ void refill(QComboBox* box, const std::vector<std::pair<QString, QVariant>>& ite
 } // namespace
 
 CompareArea::CompareArea(Workbench& bench)
-    : bench_(bench), refresher_(new Refresher(this, [this] { refresh(); })) {
+    : bench_(bench),
+      diagnosis_(new DiagnosisBar(bench)),
+      refresher_(new Refresher(this, [this] { refresh(); })) {
     auto* controls = new QFrame;
     QHBoxLayout* choices = row({});
     for (size_t at = 0; at < sides_.size(); ++at) {
@@ -52,6 +54,7 @@ CompareArea::CompareArea(Workbench& bench)
     QVBoxLayout* card = cardLayout(controls);
     card->addLayout(choices);
     card->addLayout(verdict);
+    card->addWidget(diagnosis_);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(5);
@@ -77,6 +80,13 @@ void CompareArea::compareWith(const AssetPtr& file) {
     listChoices();
     sides_[1].what->setCurrentIndex(sides_[1].what->findData(fileChoice));
     refresher_->request();
+}
+
+void CompareArea::checkSelectedStep(const AssetPtr& file) {
+    sides_[0].what->setCurrentIndex(0);
+    sides_[0].type->setCurrentText(bench_.document.experiment().precision());
+    mode_->setCurrentIndex(DifferenceMap);
+    compareWith(file);
 }
 
 void CompareArea::listChoices() {
@@ -126,7 +136,7 @@ void CompareArea::refresh() {
     worst_->setEnabled(false);
     const auto work = [first = sourceOf(sides_[0]), second = sourceOf(sides_[1])](Progress& progress) {
         const Tensor a = first(progress);
-        const Tensor b = second(progress);
+        const Tensor b = inShapeOf(a, second(progress));
         Outcome outcome;
         outcome.mismatch = failureOf([&] { outcome.difference = Difference::of(a, b); }).value_or(QString());
         outcome.maps = {Maps::of(a), Maps::of(outcome.difference ? b.reshaped(a.shape()) : b)};
@@ -140,6 +150,9 @@ void CompareArea::refresh() {
     };
     bench_.results.engine().request(this, {}, Worker::Urgency::Now, work, done,
                                     [done](const QString& failure) { done({.mismatch = failure}); });
+    const bool checksFile =
+        sides_[1].what->currentData() == fileChoice && sides_[0].what->currentData() != fileChoice;
+    diagnosis_->examine(stepOf(sides_[0]), checksFile ? file_ : nullptr);
 }
 
 void CompareArea::present() {

@@ -3,6 +3,7 @@
 #include <QComboBox>
 
 #include "engine/inspect/difference.h"
+#include "ui/panels/diagnosis_bar.h"
 #include "ui/panels/pane.h"
 
 namespace convscope {
@@ -14,8 +15,10 @@ class CompareArea : public QWidget {
 public:
     explicit CompareArea(Workbench& bench);
 
-    /// Makes a file the second of the two.
+    /// Makes a file the second of the two, and says why it differs from the first.
     void compareWith(const AssetPtr& file);
+    /// The same, with the selected step as the first.
+    void checkSelectedStep(const AssetPtr& file);
 
 signals:
     void fileWanted();
@@ -49,6 +52,7 @@ private:
     QComboBox* mode_ = new QComboBox;
     QLabel* summary_ = new ElidedLabel;
     QPushButton* worst_ = new QPushButton(tr("Go to the largest difference"));
+    DiagnosisBar* diagnosis_;
     Refresher* refresher_;
     AssetPtr file_;
     Outcome outcome_;

@@ -119,6 +119,11 @@ void StepsPanel::fillAddMenu(QMenu& menu) {
     }
 }
 
+int StepsPanel::stepAt(QPoint onScreen) const {
+    const QPoint point = list_->viewport()->mapFromGlobal(onScreen);
+    return list_->viewport()->rect().contains(point) ? list_->indexAt(point).row() : -1;
+}
+
 void StepsPanel::removeSelected() {
     document_.apply(withStepRemoved(document_.experiment(), document_.selected()));
 }

@@ -16,6 +16,8 @@ public:
 
     /// Adds an entry for every operation and generator.
     void fillAddMenu(QMenu& menu);
+    /// The step whose row is at a point of the screen, or -1.
+    int stepAt(QPoint onScreen) const;
     void removeSelected();
     void moveSelected(int places);
 

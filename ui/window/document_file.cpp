@@ -57,9 +57,17 @@ void DocumentFile::read(const QString& path, const std::function<void()>& opened
 }
 
 void DocumentFile::open(const QString& path) {
-    confirmLeaving([this, path] {
+    openAs(path, path);
+}
+
+void DocumentFile::openCopy(const QString& path) {
+    openAs(path, {});
+}
+
+void DocumentFile::openAs(const QString& source, const QString& path) {
+    confirmLeaving([this, source, path] {
         read(
-            path,
+            source,
             [this, path] {
                 setPath(path);
                 autosave_.discard();

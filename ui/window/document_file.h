@@ -13,6 +13,8 @@ public:
     DocumentFile(Workbench& bench, NoticeBar& notices, QWidget* window);
 
     void open(const QString& path);
+    /// As `open`, but Save then asks where, so that a lesson stays as it is.
+    void openCopy(const QString& path);
     void startAfresh();
     /// Brings back the work of a window that crashed, if there is any.
     void recover();
@@ -26,6 +28,7 @@ public:
 
 private:
     void read(const QString& path, const std::function<void()>& opened, const Worker::Failed& failed);
+    void openAs(const QString& source, const QString& path);
     void setPath(const QString& path);
 
     Workbench& bench_;

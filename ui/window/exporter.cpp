@@ -68,7 +68,7 @@ void Exporter::writeResult(const QString& path) {
     // Through the engine, since the maps on screen may still be those of an earlier edit.
     bench_.results.engine().request(
         this, path, Worker::Urgency::Now,
-        [job = bench_.results.snapshot(bench_.backends.primary())](Progress& progress) {
+        [job = bench_.results.leadingSnapshot()](Progress& progress) {
             return job.evaluate(progress).tensor;
         },
         [this, path, name](const Tensor& tensor) {

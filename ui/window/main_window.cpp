@@ -12,6 +12,7 @@
 #include "ui/editors/tensor_field.h"
 #include "ui/lab/lab_area.h"
 #include "ui/lab/own_pane.h"
+#include "ui/lessons/lesson_panel.h"
 #include "ui/network/overview_area.h"
 #include "ui/network/prediction_panel.h"
 #include "ui/panels/compare_area.h"
@@ -32,6 +33,11 @@ template <class Kind>
 Kind* enclosing(QWidget* widget) {
     while (widget != nullptr && qobject_cast<Kind*>(widget) == nullptr) widget = widget->parentWidget();
     return static_cast<Kind*>(widget);
+}
+
+/// As lessons and saved files call the closer looks, in any language.
+QStringList tabNames() {
+    return {"timings", "explain", "matmul", "histogram", "spectrum", "values", "notes"};
 }
 
 /// One above the other. The one at `stretching` takes any spare room.
@@ -56,7 +62,8 @@ MainWindow::MainWindow()
     : exporter_(bench_, *notices_, this, [this] { return QList<QWidget*>{stage_->currentWidget()}; }),
       steps_(new StepsPanel(bench_.document)),
       compare_(new CompareArea(bench_)),
-      labArea_(new LabArea(lab_, exporter_)) {
+      labArea_(new LabArea(lab_, exporter_)),
+      lesson_(new LessonPanel(bench_)) {
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     addStages();
@@ -67,10 +74,9 @@ MainWindow::MainWindow()
 
     const FormContext context{
         bench_.document, [this](const Importer::Receiver& receiver) { importer_.chooseFiles(receiver); }};
+    inspector_ = new Inspector(bench_, context);
     const std::pair<QWidget*, QWidget*> halves[] = {
-        {steps_, middle},
-        {splitters_[0], tabs_},
-        {splitters_[1], stacked(new Inspector(bench_, context), prediction, 0)}};
+        {steps_, middle}, {splitters_[0], tabs_}, {splitters_[1], stacked(inspector_, prediction, 0)}};
     for (size_t at = 0; at < splitters_.size(); ++at) {
         splitters_[at]->addWidget(halves[at].first);
         splitters_[at]->addWidget(halves[at].second);
@@ -79,15 +85,29 @@ MainWindow::MainWindow()
         splitters_[at]->setCollapsible(at == 0 ? 1 : 0, false);
     }
     setCentralWidget(new QWidget);
-    auto* layout = new QVBoxLayout(centralWidget());
+    auto* layout = new QHBoxLayout(centralWidget());
+    layout->setSpacing(5);
     layout->setContentsMargins(6, 0, 6, 6);
-    layout->addWidget(splitters_[2]);
+    layout->addWidget(lesson_);
+    layout->addWidget(splitters_[2], 1);
 
     connect(prediction, &PredictionPanel::labelsWanted, this, [this] { importer_.chooseFiles(); });
     connect(&importer_, &Importer::experimentChosen, &file_, &DocumentFile::open);
     connect(&watcher_, &FileWatcher::failed, notices_, &NoticeBar::postProblem);
     connect(steps_, &StepsPanel::inputFileWanted, this,
-            [this] { importer_.chooseFiles(receiverAt(steps_->mapTo(this, steps_->rect().center()))); });
+            [this] { importer_.chooseFiles(std::bind_front(&MainWindow::addInput, this)); });
+    connect(&bench_.view, &ViewState::partWanted, this, &MainWindow::showPart);
+    const auto tellOfGpu = [this](const QString& reason) {
+        // A lost GPU fails a run, and is then found to be unavailable.
+        if (notices_->message().startsWith(reason)) return;
+        notices_->postProblem(fill(tr("%1 The experiment goes on with the CPU."), reason));
+    };
+    connect(&bench_.backends, &Backends::faulted, this, tellOfGpu);
+    connect(&bench_.results, &Results::gpuFailed, this, [this, tellOfGpu](const QString& reason) {
+        tellOfGpu(reason);
+        if (const QStringList shown = bench_.backends.shown(); !shown.contains("cpu"))
+            bench_.backends.suggest(QStringList("cpu") + shown);
+    });
     connect(compare_, &CompareArea::fileWanted, this, [this] {
         importer_.chooseFiles([this](const AssetPtr& asset) { compare_->compareWith(asset); });
     });
@@ -151,8 +171,21 @@ void MainWindow::addTabs() {
     tabs_->addTab(new HistogramPanel(bench_), tr("Histogram"));
     tabs_->addTab(new SpectrumPanel(bench_), tr("Spectrum"));
     tabs_->addTab(new ValuesPanel(bench_), tr("Values"));
-    tabs_->addTab(new NotesEdit(bench_.document), tr("Notes"));
+    tabs_->addTab(new NotesEdit(bench_.document, &Experiment::notes, tr("Notes")), tr("Notes"));
     tabs_->setCurrentIndex(QSettings().value("tab").toInt());
+    const auto remember = [this] { bench_.view.tab = tabNames().value(tabs_->currentIndex()); };
+    connect(tabs_, &QTabWidget::currentChanged, this, remember);
+    remember();
+}
+
+void MainWindow::showPart(const QString& name) {
+    const qsizetype labPage = QStringList{"ladder", "sweep", "roofline", "kernel"}.indexOf(name);
+    timing_->setChecked(labPage >= 0);
+    surveying_->setChecked(name == "overview");
+    comparing_->setChecked(name == "compare");
+    if (labPage >= 0) labArea_->showPage(static_cast<int>(labPage));
+    if (tabNames().contains(name)) tabs_->setCurrentIndex(static_cast<int>(tabNames().indexOf(name)));
+    if (name == "settings" || name == "filters") inspector_->setCurrentIndex(name == "filters" ? 1 : 0);
 }
 
 void MainWindow::showEvent(QShowEvent* event) {
@@ -172,6 +205,7 @@ void MainWindow::showEvent(QShowEvent* event) {
 
 void MainWindow::resizeEvent(QResizeEvent* event) {
     QMainWindow::resizeEvent(event);
+    lesson_->setFixedWidth(std::clamp(width() / 5, 17 * em(this), 30 * em(this)));
     if (timing_->isChecked()) makeRoom();
 }
 
@@ -193,7 +227,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::focusNextPart() {
-    QList<QWidget*> parts{steps_, stage_, splitters_[2]->widget(1), tabs_};
+    QList<QWidget*> parts{steps_, stage_, splitters_[2]->widget(1), tabs_, lesson_};
     parts.removeIf([](const QWidget* part) { return part->isHidden(); });
     const auto current = std::ranges::find_if(
         parts, [](const QWidget* part) { return part->isAncestorOf(QApplication::focusWidget()); });
@@ -201,7 +235,7 @@ void MainWindow::focusNextPart() {
     for (QWidget* child : next->findChildren<QWidget*>()) {
         const bool isMain = child->inherits("QListView") ||
                             (next == stage_ && child->inherits("QTableView")) || child->inherits("QTabBar") ||
-                            child->inherits("convscope::MapCanvas");
+                            child->inherits("QTextBrowser") || child->inherits("convscope::MapCanvas");
         if (isMain && child->isVisibleTo(this)) return child->setFocus(Qt::TabFocusReason);
     }
 }
@@ -215,12 +249,41 @@ Importer::Receiver MainWindow::receiverAt(QPoint point) {
     }
     if (enclosing<CompareArea>(target) != nullptr)
         return [this](const AssetPtr& asset) { compare_->compareWith(asset); };
-    if (enclosing<StepsPanel>(target) != nullptr) {
-        return [this](const AssetPtr& asset) {
-            bench_.document.apply(withInputAdded(bench_.document.experiment(), {asset}));
-        };
-    }
+    if (enclosing<StepsPanel>(target) != nullptr)
+        return std::bind_front(&MainWindow::takeOnStep, this, steps_->stepAt(mapToGlobal(point)));
     return {};
+}
+
+void MainWindow::addInput(const AssetPtr& asset) {
+    bench_.document.apply(withInputAdded(bench_.document.experiment(), {asset}));
+}
+
+/// A tensor on a step's row is most likely the user's own result for it, and a picture another input.
+void MainWindow::takeOnStep(int step, const AssetPtr& asset) {
+    const Document& document = bench_.document;
+    if (step < 0 || step >= document.stepCount() || document.experiment().steps[step].isInput())
+        return addInput(asset);
+    const auto check = [this, step, asset] {
+        bench_.document.select(step);
+        comparing_->setChecked(true);
+        compare_->checkSelectedStep(asset);
+    };
+    if (asset->isPicture()) {
+        addInput(asset);
+        if (document.selectedStep().sources != std::vector{Value(asset)}) return;
+        return notices_->post(
+            NoticeBar::Kind::News, fill(tr("%1 is another input."), asset->name),
+            {{fill(tr("Check it as my result for step %1"), step + 1), [this, check, plan = document.plan()] {
+                  if (plan == bench_.document.plan()) bench_.document.history().undo();
+                  check();
+              }}});
+    }
+    check();
+    notices_->post(NoticeBar::Kind::News, fill(tr("%1 is checked against step %2."), asset->name, step + 1),
+                   {{tr("Add it as an input instead"), [this, asset] {
+                         comparing_->setChecked(false);
+                         addInput(asset);
+                     }}});
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

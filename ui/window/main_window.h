@@ -15,6 +15,7 @@ namespace convscope {
 
 class CompareArea;
 class LabArea;
+class LessonPanel;
 class StepsPanel;
 
 /// Lays the panels out around the maps, and takes what is dropped on it.
@@ -39,6 +40,7 @@ public:
     /// Checked while the timing lab is shown in place of the maps.
     QAction& timing() const { return *timing_; }
     Lab& lab() { return lab_; }
+    LessonPanel& lesson() const { return *lesson_; }
 
     /// Runs the lab's page if that is shown, and otherwise the back ends' columns.
     void runAgain();
@@ -57,6 +59,9 @@ private:
     void addTabs();
     void addStages();
     void makeRoom();
+    void showPart(const QString& name);
+    void addInput(const AssetPtr& asset);
+    void takeOnStep(int step, const AssetPtr& asset);
     Importer::Receiver receiverAt(QPoint point);
 
     Workbench bench_{exampleExperiment()};
@@ -72,6 +77,8 @@ private:
     StepsPanel* steps_;
     CompareArea* compare_;
     LabArea* labArea_;
+    LessonPanel* lesson_;
+    QTabWidget* inspector_ = nullptr;
     QStackedWidget* stage_ = new QStackedWidget;
     QTabWidget* tabs_ = new QTabWidget;
     /// Steps beside the stage; both above the tabs; all that beside the inspector.

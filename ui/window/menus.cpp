@@ -7,10 +7,13 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "ui/lessons/lesson_gallery.h"
+#include "ui/lessons/lesson_panel.h"
 #include "ui/panels/steps_panel.h"
 #include "ui/view/color_scale.h"
 #include "ui/window/backend_bar.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual.h"
 
 namespace convscope {
 namespace {
@@ -49,6 +52,15 @@ private:
         open->setToolTip(
             QObject::tr("Open images, filters, a bias or an experiment. You can also drop or paste them."));
         toolbar_->addAction(open);
+
+        QAction* lessons = add(menu, QObject::tr("&Lessons…"), QKeySequence(Qt::Key_F2), [window] {
+            auto* gallery = new LessonGallery(window->bench().analyst, window);
+            QObject::connect(gallery, &LessonGallery::chosen, &window->file(), &DocumentFile::openCopy);
+            gallery->open();
+        });
+        lessons->setToolTip(QObject::tr("Short lessons, each with an experiment to try things on"));
+        toolbar_->addAction(lessons);
+        add(menu, QObject::tr("&Write a lesson"), {}, [window] { window->lesson().write(); });
 
         QMenu& samples = *menu.addMenu(QObject::tr("Sa&mples"));
         const std::pair<QString, QString> photographs[] = {{QObject::tr("Cat"), "chelsea"},
@@ -251,6 +263,10 @@ private:
     }
 
     void helpMenu(QMenu& menu) {
+        add(menu, QObject::tr("&Manual"), QKeySequence::HelpContents, [window = &window_] {
+            auto* open = window->findChild<Manual*>();
+            (open != nullptr ? open : new Manual(window))->show();
+        });
         add(menu, QObject::tr("&About and credits"), {}, [window = &window_] {
             QFile credits(":/CREDITS.md");
             credits.open(QIODevice::ReadOnly);

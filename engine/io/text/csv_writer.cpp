@@ -8,6 +8,13 @@
 
 namespace convscope::io {
 
+QString csvCell(QString text) {
+    if (!text.isEmpty() && QString("=+-@\t\r").contains(text[0])) text.prepend(u'\'');
+    const bool needsQuotes =
+        std::ranges::any_of(text, [](QChar each) { return QString(",;\"\n\r\t").contains(each); });
+    return needsQuotes ? u'"' + text.replace(u'"', "\"\"") + u'"' : text;
+}
+
 QString writeCsv(QIODevice& file, const Tensor& tensor, char delimiter) {
     const Shape shape = withRank(tensor.shape(), 2);
     const int64_t width = shape.back();
