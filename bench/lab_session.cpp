@@ -63,10 +63,13 @@ public:
         const QString starter = starterCode(Kind::Conv);
         tryKernel(edited(starter, "real sum = 0;", "real total = 0;"), "does not compile");
         take("lab-compile-error.png");
-        tryKernel(edited(starter, "map[row * WIDTH", "map[(row + 1) * WIDTH"), "Wrong");
+        tryKernel(edited(starter, "sourceRow(top + r * DILATION_Y)", "sourceRow(top) + r"),
+                  "read out of bounds");
         tryKernel(edited(starter, "map[row * WIDTH + column]", "map[size_t(row) * WIDTH * 99999 + column]"),
                   "illegal address");
-        tryKernel(edited(starter, "s < FILTER_W", "s < FILTER_W - 2"), "Wrong");
+        tryKernel(edited(starter, "sourceColumn(left + s * DILATION_X)",
+                         "sourceColumn(left + (threadIdx.x < 12 ? s : 0))"),
+                  "Wrong");
         inLight([this] { take("lab-wrong-kernel.png"); });
         tryKernel(starter, "✓");
         take("lab-kernel.png");

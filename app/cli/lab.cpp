@@ -53,8 +53,7 @@ void printSweep(const Study& sweep, const Reading& reading) {
     for (const QString& finding : sweepFindings(sweep, reading.memory)) print(finding);
 }
 
-void report(const Request& request, const Recording& recording, const QString& origin) {
-    for (const QString& path : request.options.values("output")) saveRecording(path, recording);
+void printRecording(const Request& request, const Recording& recording, const QString& origin) {
     if (request.json()) return print(QString::fromUtf8(toJson(recording).trimmed()));
     const Reading reading = readingOf(request);
     print(fill(origin, recording.machine.text()));
@@ -68,6 +67,12 @@ void report(const Request& request, const Recording& recording, const QString& o
                    QString(ceiling.onGpu ? "GPU" : "CPU"), QString(nameOf(ceiling.type)),
                    threeDigits(ceiling.flopsPerSecond / 1e9), threeDigits(ceiling.bytesPerSecond / 1e9)));
     }
+}
+
+/// Prints first, so that a file that cannot be written does not cost the measurements.
+void report(const Request& request, const Recording& recording, const QString& origin) {
+    printRecording(request, recording, origin);
+    for (const QString& path : request.options.values("output")) saveRecording(path, recording);
 }
 
 int wholeNumber(const QString& option, const QString& text) {

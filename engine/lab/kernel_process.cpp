@@ -53,6 +53,12 @@ Verdict check(const KernelJob& job, const Launch& launch, const KernelOutcome& o
     return verify(job.work.problem, job.inputs, outcome.output, launch, std::numeric_limits<int64_t>::max());
 }
 
+bool hasNan(const Tensor& tensor) {
+    return withType(tensor.type(), [&]<class T>(T) {
+        return std::ranges::any_of(tensor.values<T>(), [](T value) { return std::isnan(value); });
+    });
+}
+
 /// Runs it once between bands of NaN, since a GPU does not notice an index that is only a little off.
 void tryOnce(const KernelJob& job, Device& gpu, const Launch& launch, KernelOutcome& outcome) {
     constexpr int64_t band = 1 << 20;
@@ -78,10 +84,10 @@ void tryOnce(const KernelJob& job, Device& gpu, const Launch& launch, KernelOutc
     if (!std::ranges::all_of(guarded, &Guarded::bandsIntact)) {
         verdict.failure =
             QObject::tr("It wrote outside its output.") + (verdict.passed() ? "" : u' ' + verdict.failure);
-    } else if (verdict.failure.contains(" nan,")) {
+    } else if (!verdict.passed() && hasNan(outcome.output) && std::ranges::none_of(job.inputs, hasNan)) {
         verdict.failure += QObject::tr(
-            " The output starts as NaN and NaN lies around the inputs, so the kernel "
-            "either never wrote this value or read out of bounds.");
+            " Some values are NaN. The output starts as NaN and NaN lies around the inputs, so the kernel "
+            "may have skipped them or read out of bounds.");
     }
 }
 

@@ -77,6 +77,7 @@ QStringList ladderCells(const Ladder& ladder, const Timing& timing, const Readin
     const Transfers transfers = ladder.transfersOf(timing, reading.memory);
     const double seconds = timing.compute.median;
     const Timing* vendor = ladder.vendor();
+    const double share = vendor == nullptr ? 0 : 100 * vendor->compute.median / seconds;
     const double speedUp = ladder.secondsOf(*baselineOf(ladder, reading), reading.counted()) /
                            ladder.secondsOf(timing, reading.counted());
     return {timing.title(),
@@ -87,8 +88,10 @@ QStringList ladderCells(const Ladder& ladder, const Timing& timing, const Readin
             durationText(timing.firstRunSeconds),
             threeDigits(ladder.flops / seconds / 1e9),
             threeDigits(ladder.leastBytes / seconds / 1e9),
-            vendor != nullptr ? threeDigits(100 * vendor->compute.median / seconds) + u'%' : "–",
-            threeDigits(speedUp) + u'×'};
+            vendor == nullptr ? "–"
+            : share < 0.1     ? "<0.1%"
+                              : threeDigits(share) + u'%',
+            speedUp < 0.1 ? "1/" + threeDigits(1 / speedUp) : threeDigits(speedUp) + u'×'};
 }
 
 QStringList sweepFindings(const Study& sweep, HostMemory memory) {
@@ -107,8 +110,13 @@ QStringList sweepFindings(const Study& sweep, HostMemory memory) {
             stops[{ladder.value, untimedText(timing)}] << timing.rung;
         }
     }
-    for (const auto& [stop, rungs] : stops)
-        findings << fill(QObject::tr("%1 at n = %2: %3"), rungs.join(", "), stop.first, stop.second);
+    for (const auto& [stop, rungs] : stops) {
+        const bool neverRan = std::ranges::none_of(
+            sweep.ladders, [first = rungs[0]](const Ladder& each) { return each.timed(first); });
+        findings << (neverRan
+                         ? fill("%1: %2", rungs.join(", "), stop.second)
+                         : fill(QObject::tr("%1 at n = %2: %3"), rungs.join(", "), stop.first, stop.second));
+    }
     return findings;
 }
 

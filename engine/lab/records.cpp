@@ -106,7 +106,9 @@ Machine Machine::here(int gpu) {
 }
 
 QString Machine::hardware() const {
-    const QString cpu = fill(QObject::tr("%1, %2 threads"), fact("cpu"), fact("threads"));
+    const QString cpu = fact("cpu").isEmpty()
+                            ? QObject::tr("an unnamed CPU")
+                            : fill(QObject::tr("%1, %2 threads"), fact("cpu"), fact("threads"));
     return fact("gpu").isEmpty() ? cpu : fill(QObject::tr("%1 and %2"), fact("gpu"), cpu);
 }
 

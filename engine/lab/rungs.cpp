@@ -152,7 +152,8 @@ std::vector<SourceFile> sourcesOf(const Timing& timing, Kind kind) {
     if (timing.rung == ownRung) return {};
     if (backend == "cpu-naive") return {loops, {"kernels/reference/naive.h", "Launch naive"}};
     if (backend == "cuda-naive") return {{"kernels/cuda/naive.cu", "void naive"}, loops};
-    if (backend == "cuda-tiled") return {{"kernels/cuda/tiled.cu", "void tiled" + problem}};
+    if (backend == "cuda-tiled")
+        return {{"kernels/cuda/tiled.cu", kind == Kind::Conv ? "void convTile" : "void tiledMatmul"}};
     if (backend == "cublas") return {{"engine/gpu/cublas.cpp", "Launch cublas" + problem}};
     if (backend == "cudnn")
         return {{"engine/gpu/cudnn.cpp", kind == Kind::Conv ? "void start(" : "Launch cudnnUnary"}};

@@ -11,7 +11,7 @@ namespace convscope::lab {
 namespace {
 
 QString tooSlowText(double seconds, double limit) {
-    return fill(QObject::tr("Dropped: one run would take about %1, and the limit is %2 s."),
+    return fill(QObject::tr("One run would take about %1, so it was dropped at the limit of %2 s."),
                 durationText(seconds), limit);
 }
 
@@ -29,6 +29,8 @@ StudyRun::StudyRun(Workload work, StudyOptions options)
     if (options_.values.empty()) options_.values = axis ? axisInfo(*axis).values : std::vector{0};
     if (options_.values.size() > mostSweepValues)
         fail(QObject::tr("A sweep takes at most %1 sizes."), mostSweepValues);
+    if (options_.seconds > 60 || options_.limit > 3600)
+        fail(QObject::tr("A rung is repeated for at most 60 s, and the limit on one run is at most 3600 s."));
     std::ranges::sort(options_.values);
     options_.values.erase(std::unique(options_.values.begin(), options_.values.end()), options_.values.end());
     for (const int tile : axis == SweepAxis::TileSize ? options_.values : std::vector{options_.tile}) {
@@ -79,7 +81,9 @@ StudyRun StudyRun::next(Progress& progress) const {
         run.beginLadder(progress);
     } else {
         const Timing timing = run.timeRung(options_.rungs[rung_], progress);
-        run.study_.ladders.back().timings.push_back(timing);
+        // Where cuDNN is missing, one row can say so for all its algorithms.
+        if (!timing.rung.contains(u':') || backendStatus(backendOf(timing.rung), options_.gpu).available())
+            run.study_.ladders.back().timings.push_back(timing);
         run.dropIfNextIsTooSlow(timing);
     }
     if (++run.rung_ < options_.rungs.size()) return run;

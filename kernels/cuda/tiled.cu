@@ -7,50 +7,68 @@
 
 namespace convscope::cuda {
 
+/// `down` and `across` are the two directions of the window.
 template <class T, int Tile>
-__device__ void tiledConv(const ConvProblem& conv, const Operands& operands, int64_t number) {
-    auto block = static_cast<int>(number);
-    const int left = take(block, ceilDiv(conv.x.output, Tile)) * Tile;
-    const int top = take(block, ceilDiv(conv.y.output, Tile)) * Tile;
+__device__ __forceinline__ void convTile(const ConvProblem& conv, Axis down, Axis across,
+                                         const Operands& operands, int block) {
+    const int left = take(block, ceilDiv(across.output, Tile)) * Tile;
+    const int top = take(block, ceilDiv(down.output, Tile)) * Tile;
     const int filter = take(block, conv.filters);
     const int64_t image = block;
     const int tx = threadIdx.x % Tile;
     const int ty = threadIdx.x / Tile;
 
-    // The tile's inputs with their halo, and then one channel of the filter.
+    // Shared memory holds the tile's inputs with their halo, and then one channel of the filter.
     extern __shared__ Pack<unsigned char> shared[];
-    const auto height = static_cast<int>(patchSize(conv.y, Tile));
-    const auto width = static_cast<int>(patchSize(conv.x, Tile));
-    const int taps = conv.y.taps * conv.x.taps;
+    const auto width = static_cast<int>(patchSize(across, Tile));
+    const auto area = static_cast<int>(patchSize(down, Tile)) * width;
+    const int taps = down.taps * across.taps;
     T* const patch = reinterpret_cast<T*>(shared);
-    T* const weights = patch + height * width;
+    T* const weights = patch + area;
 
-    const int64_t firstChannel = image * conv.channels + filter / conv.groupFilters() * conv.groupChannels();
+    const int channels = conv.groupChannels();
+    const T* map = operands.in<T>(0) +
+                   (image * conv.channels + filter / conv.groupFilters() * channels) * conv.inputArea();
+    const T* nextWeights = operands.in<T>(1) + int64_t{filter} * channels * taps;
     T sum = 0;
-    for (int channel = 0; channel < conv.groupChannels(); ++channel) {
-        const T* map = operands.in<T>(0) + (firstChannel + channel) * conv.inputArea();
-        for (int y = ty; y < height; y += Tile) {
-            const int64_t row = sourceIndex(conv.y.position(top, 0) + y, conv.y.input, conv.border);
-            for (int x = tx; x < width; x += Tile) {
-                const int column = sourceIndex(conv.x.position(left, 0) + x, conv.x.input, conv.border);
-                patch[y * width + x] = row < 0 || column < 0 ? T(0) : map[row * conv.x.input + column];
-            }
+    for (int channel = 0; channel < channels; ++channel, map += conv.inputArea(), nextWeights += taps) {
+        for (int at = threadIdx.x; at < area; at += Tile * Tile) {
+            const int64_t y = sourceIndex(down.position(top, 0) + at / width, down.input, conv.border);
+            const int x = sourceIndex(across.position(left, 0) + at % width, across.input, conv.border);
+            patch[at] = y < 0 || x < 0 ? T(0) : map[y * across.input + x];
         }
-        for (int tap = threadIdx.x; tap < taps; tap += Tile * Tile)
-            weights[tap] = operands.in<T>(1)[(int64_t{filter} * conv.groupChannels() + channel) * taps + tap];
+        for (int at = threadIdx.x; at < taps; at += Tile * Tile) weights[at] = nextWeights[at];
         __syncthreads(); // all of it has arrived
 
-        for (int r = 0; r < conv.y.taps; ++r) {
-            const T* row = patch + (ty * conv.y.stride + r * conv.y.dilation) * width + tx * conv.x.stride;
-            for (int s = 0; s < conv.x.taps; ++s)
-                sum += row[s * conv.x.dilation] * weights[r * conv.x.taps + s];
+        for (int r = 0; r < down.taps; ++r) {
+            const T* row = patch + (ty * down.stride + r * down.dilation) * width + tx * across.stride;
+            for (int s = 0; s < across.taps; ++s)
+                sum += row[s * across.dilation] * weights[r * across.taps + s];
         }
         __syncthreads(); // nobody still reads it
     }
-    if (top + ty >= conv.y.output || left + tx >= conv.x.output) return;
-    const int64_t position = int64_t{top + ty} * conv.x.output + left + tx;
+    if (top + ty >= down.output || left + tx >= across.output) return;
+    const int64_t position = int64_t{top + ty} * across.output + left + tx;
     operands.out<T>()[(image * conv.filters + filter) * conv.outputArea() + position] =
         reference::finished<T>({sum, 0}, conv.epilogue, operands.in<T>(2), filter, position).value;
+}
+
+/// A course makes the filter's size a constant, so that its loops unroll. So does this, for the usual sizes.
+template <class T, int Tile, int Size = 7>
+__device__ __forceinline__ void tiledConv(const ConvProblem& conv, const Operands& operands, int64_t block) {
+    [[maybe_unused]] const auto matches = [](const Axis& axis) {
+        return axis.taps == Size && axis.stride == 1 && axis.dilation == 1;
+    };
+    [[maybe_unused]] const auto fixed = [](const Axis& axis) {
+        return Axis{axis.input, axis.output, Size, 1, 1, axis.padBefore};
+    };
+    if constexpr (Size < 3) {
+        convTile<T, Tile>(conv, conv.y, conv.x, operands, static_cast<int>(block));
+    } else if (matches(conv.y) && matches(conv.x)) {
+        convTile<T, Tile>(conv, fixed(conv.y), fixed(conv.x), operands, static_cast<int>(block));
+    } else {
+        tiledConv<T, Tile, Size - 2>(conv, operands, block);
+    }
 }
 
 template <class T, int Tile>

@@ -48,6 +48,8 @@ private slots:
         QCOMPARE(opened.out.section(u'\n', 1), swept.out.section(u'\n', 1));
     }
 
+    void theShippedSetPrintsAnywhere() { VERIFY_CONTAINS(cli("timings").out, "cudnn:IMPLICIT_GEMM"); }
+
     void badUsageGetsOneMessage_data() {
         QTest::addColumn<QString>("line");
         QTest::addColumn<QString>("message");

@@ -100,7 +100,7 @@ private slots:
     void aLadderTimesWhatItCanAndExplainsTheRest() {
         const Study study =
             studyOf(workOf("normal:shape=1x3x40x50 conv weights=random:filters=4,size=3"), {});
-        QStringList expected = rungsFor(Kind::Conv, true);
+        QStringList expected = rungsFor(Kind::Conv, backendStatus("cudnn", 0).available());
         expected.removeAll(ownRung);
         QCOMPARE(study.rungs(), expected);
         for (const Timing& each : study.ladders[0].timings) {
@@ -146,11 +146,11 @@ private slots:
         const Study sweep =
             studyOf(work, {SweepAxis::MatrixSize, {8, 2048, 2049}, {"cpu-naive", "cpu"}, 16, 0, 1e-3, 2});
         QVERIFY(sweep.ladders[0].timed("cpu-naive") != nullptr);
-        VERIFY_CONTAINS(sweep.ladders[1].timings[0].note, "one run would take about");
+        VERIFY_CONTAINS(sweep.ladders[1].timings[0].note, "One run would take about");
         QCOMPARE(sweep.ladders[2].timings[0].note, sweep.ladders[1].timings[0].note);
         QVERIFY(sweep.ladders[1].timed("cpu") != nullptr);
         VERIFY_CONTAINS(sweepFindings(sweep, HostMemory::Pinned).join(u' '),
-                        "cpu-naive at n = 2048: Dropped");
+                        "cpu-naive at n = 2048: One run");
     }
 
     void aSizeBeyondMemoryIsRefused() {
@@ -275,6 +275,18 @@ private slots:
         QCOMPARE(lines[2].split(u',')[column], "");
         VERIFY_CONTAINS(lines[3], ",\"'=cmd(\"\"x\"\"),1\",");
         VERIFY_CONTAINS(lines[3], "Bytes are modelled");
+    }
+
+    void theShippedSetIsWhole() {
+        const Recording shipped = openRecording(shippedRecording);
+        for (const QString& key : machineKeys())
+            QVERIFY2(!shipped.machine.fact(key).isEmpty(), qPrintable(key));
+        QVERIFY(shipped.ceiling(true, DType::F32) != nullptr &&
+                shipped.ceiling(false, DType::F32) != nullptr);
+        for (const AxisInfo& axis : axisInfos())
+            QVERIFY(std::ranges::count(shipped.studies, axis.axis, &Study::axis) > 0);
+        for (const Study& study : shipped.studies)
+            QVERIFY(study.complete && study.ladders[0].vendor() != nullptr);
     }
 };
 

@@ -30,8 +30,10 @@ private slots:
         QCOMPARE(lab.cell("cpu", "vs cpu"), "1.00×");
         ui->pick("Baseline of the speed-ups", "cpu-naive");
         QCOMPARE(lab.cell("cpu-naive", "vs cpu-naive"), "1.00×");
-        VERIFY_CONTAINS(ui->find<CodeEdit>("Source of the rung").toPlainText(), "void tiledConv");
-        VERIFY_CONTAINS(text("origin"), "Measured on this PC");
+        VERIFY_CONTAINS(ui->find<CodeEdit>("Source of the rung").toPlainText(), "void convTile");
+        QVERIFY(text("origin").startsWith("Measured on this PC"));
+        ui->pick("Work to time", "A matrix product");
+        VERIFY_CONTAINS(text("origin"), "Not the chosen work");
 
         ui->showTab("Roofline");
         VERIFY_CONTAINS(text("remarks"), "Bytes are modelled");
@@ -58,6 +60,21 @@ private slots:
         QVERIFY(chart("Sweep chart").marks.size() >= 4);
     }
 
+    void itDoesNotWaitBehindASlowColumn() {
+        Worker& engine = ui->bench().results.engine();
+        const auto untilStopped = [](Progress& progress) {
+            while (!progress.cancelled) std::this_thread::yield();
+            stopIfCancelled(progress);
+            return true;
+        };
+        engine.request(this, {}, Worker::Urgency::Idle, untilStopped, [](bool) {});
+        QTRY_VERIFY_WITH_TIMEOUT(engine.fractionOf(this, {}), 60'000);
+        Lab& lab = ui->window().lab();
+        lab.runLadder();
+        QTRY_VERIFY_WITH_TIMEOUT(lab.shownStudy(false) != nullptr && !lab.shownStudy(false)->ladders.empty(),
+                                 60'000);
+    }
+
     void aDisturbedMeasurementIsTakenAgain() {
         ui->waitForTimings();
         SoloRunner runner(ui->bench().results.engine());
@@ -78,6 +95,25 @@ private slots:
             this, {}, Worker::Urgency::Now, [&](Progress&) { return disturbed = true; }, [](bool) {});
         QTRY_VERIFY(kept > 0);
         QVERIFY(kept > 1);
+    }
+
+    void theRecordedSetIsLabelledAndSwitchesMemory() {
+        const LabDriver lab = enter();
+        ui->pick("Timings from", "Recorded");
+        VERIFY_CONTAINS(text("banner"), "Recorded elsewhere, not on this PC: NVIDIA");
+        VERIFY_CONTAINS(text("origin"), "Recorded elsewhere");
+        const QString pageable = lab.cell("cuda", "Download");
+        const QString alone = lab.cell("cuda", "vs cpu");
+        ui->pick("Host memory", "Pinned");
+        QVERIFY(lab.cell("cuda", "Download") != pageable);
+        QCOMPARE(lab.cell("cuda", "vs cpu"), alone);
+        ui->click("Count transfers");
+        QVERIFY(lab.cell("cuda", "vs cpu") != alone);
+        QCOMPARE(chart("Ladder chart").legend.size(), 3);
+        ui->showTab("Sweep");
+        VERIFY_CONTAINS(text("findings"), "With pinned transfers");
+        ui->click("Back to this PC");
+        QVERIFY(chart("Sweep chart").isEmpty());
     }
 
     void exportsOpenAgainAsRecordedElsewhere() {

@@ -65,7 +65,7 @@ void addSweepCurve(Chart& chart, const Study& sweep, const QString& rung, const 
 
 /// The fastest GPU rung read the other way, so that both break-even sizes have a crossing to show.
 void addOtherReading(Chart& chart, const Study& sweep, const Reading& reading, bool throughput) {
-    Chart::Curve curve{{}, theme().muted, 2, true};
+    Chart::Curve curve{{}, theme().accent, 2, true};
     for (const Ladder& ladder : sweep.ladders) {
         const Timing* best = ladder.fastest(true);
         if (best == nullptr) continue;

@@ -125,16 +125,24 @@ void KernelPage::refresh() {
     const QString code = lab_.code(kind_);
     {
         const QSignalBlocker notAnEdit(editor_);
-        editor_->setCode(code);
+        // A file can hold far more than the editor could colour without stalling.
+        const bool tooLong = code.size() > longestKernel;
+        editor_->setReadOnly(tooLong);
+        editor_->setCode(
+            tooLong ? fill(tr("// This code is longer than the limit of %1."), bytesText(longestKernel))
+                    : code);
     }
     given_->setCode(givenHeader(work, lab_.choices().tile));
-    hint_->setText(code == lab_.lastRunCode(kind_)
+    hint_->setText(code == lab_.lastRunCode(kind_) && own() != nullptr && own()->outcome.timing.isTimed()
                        ? tr("Ladders and sweeps now include this code, as “yours”.")
                        : tr("This code runs only when you ask."));
     Ladder ladder = study() != nullptr && !study()->ladders.empty() ? study()->ladders[0] : Ladder();
     std::erase_if(ladder.timings,
                   [](const Timing& timing) { return !timing.onGpu || timing.rung.contains(u':'); });
-    plot_->setChart(ladderChart(ladder, lab_.choices().reading));
+    Chart chart = ladderChart(ladder, lab_.choices().reading);
+    if (own() == nullptr)
+        chart.placeholder = tr("Its maps, its error and its place on the ladder will show here.");
+    plot_->setChart(std::move(chart));
     showOutcome();
     showMaps();
 }
@@ -181,6 +189,7 @@ void KernelPage::showMaps() {
     const Lab::Own* const run = own();
     const bool hasMaps = run != nullptr && run->maps;
     worst_->setVisible(hasMaps && !run->outcome.timing.verdict.passed());
+    for (Pane* pane : {maps_, errors_}) pane->setVisible(hasMaps);
     if (hasMaps) view_.setShape(run->maps->shape);
     Style style = lab_.bench().view.style();
     style.sortByResponse = false;

@@ -60,9 +60,10 @@ const Study* Lab::ladderOf(const Workload& work) const {
 QString Lab::originOf(const Study& study) const {
     const QString stopped =
         study.complete || (showsThisPc() && runner_.isBusy()) ? QString() : tr(", and stopped early");
-    if (showsThisPc())
-        return fill(tr("Measured on this PC at %1%2"), study.began.toLocalTime().toString("HH:mm:ss"),
-                    stopped);
+    const QString time = study.began.toLocalTime().toString("HH:mm:ss");
+    if (showsThisPc() && !study.axis && ladderOf(work()) != &study)
+        return fill(tr("Not the chosen work or tile. Measured at %1%2"), time, stopped);
+    if (showsThisPc()) return fill(tr("Measured on this PC at %1%2"), time, stopped);
     return fill(tr("Recorded elsewhere on %1%2"), study.began.date().toString(Qt::ISODate), stopped);
 }
 

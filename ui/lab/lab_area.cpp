@@ -80,6 +80,9 @@ QFrame* LabArea::makeControls() {
     connect(work_, &QComboBox::activated, this, [this](int index) {
         lab_.choose([&](Lab::Choices& choices) {
             choices.stock = index == 0 ? std::nullopt : std::optional<size_t>(index - 1);
+            // Its ladder comes up with it, if there is one.
+            const Study wanted{lab_.work().describe(), {}, lab_.bench().document.experiment().precision()};
+            choices.ladder = wanted.title();
         });
     });
     const auto read = [this] {

@@ -1,7 +1,6 @@
 #include "ui/lab/ladder_page.h"
 
 #include <QHeaderView>
-#include <QSplitter>
 
 #include "ui/lab/charts.h"
 #include "ui/view/theme.h"
@@ -30,20 +29,21 @@ LadderPage::LadderPage(Lab& lab) : LabPage(lab, tr("Run the ladder"), tr("Ladder
     auto* code = new QWidget;
     auto* column = new QVBoxLayout(code);
     column->setContentsMargins({});
-    column->setSpacing(3);
+    column->setSpacing(1);
     QHBoxLayout* header = row({rungTitle_, method_, file_}, 8);
     header->setStretch(1, 1);
     column->addLayout(header);
+    column->addWidget(idea_);
     column->addWidget(source_, 1);
     auto* lower = new QSplitter;
-    auto* both = new QSplitter(Qt::Vertical);
     for (QWidget* part : {static_cast<QWidget*>(plot_), code}) lower->addWidget(part);
-    for (QWidget* part : {static_cast<QWidget*>(table_), static_cast<QWidget*>(lower)}) both->addWidget(part);
-    for (QSplitter* splitter : {lower, both})
+    for (QWidget* part : {static_cast<QWidget*>(table_), static_cast<QWidget*>(lower)})
+        halves_->addWidget(part);
+    for (QSplitter* splitter : {lower, halves_})
         splitter->setStyleSheet("QSplitter::handle { background: transparent; }");
-    lower->setSizes({4000, 5000});
-    both->setSizes({5400, 4600});
-    body_->addWidget(both, 1);
+    lower->setSizes({4200, 4800});
+    halves_->setStretchFactor(1, 1);
+    body_->addWidget(halves_, 1);
 
     connect(baseline_, &QComboBox::activated, this, [this] {
         lab_.choose([&](Lab::Choices& choices) { choices.reading.baseline = baseline_->currentText(); });
@@ -65,7 +65,7 @@ Ladder LadderPage::rows() const {
     const Study* shown = study();
     Ladder ladder = shown != nullptr && !shown->ladders.empty() ? shown->ladders[0] : Ladder();
     if (!lab_.showsThisPc() || (shown != nullptr && shown->complete)) return ladder;
-    for (const QString& rung : rungsFor(kind(), true)) {
+    for (const QString& rung : rungsFor(kind(), lab_.bench().backends.isAvailable("cudnn"))) {
         if (rung != ownRung && std::ranges::count(ladder.timings, rung, &Timing::rung) == 0)
             ladder.timings.push_back({rung, backendInfo(backendOf(rung)).onGpu});
     }
@@ -100,8 +100,9 @@ void LadderPage::fillTable(const Ladder& ladder) {
     const QSignalBlocker quiet(table_);
     table_->clearSpans();
     table_->setColumnCount(ideaColumn + 1);
+    const bool resizes = table_->rowCount() != std::ssize(ladder.timings);
     table_->setRowCount(static_cast<int>(ladder.timings.size()));
-    table_->verticalHeader()->setDefaultSectionSize(5 * em(this) / 4);
+    table_->verticalHeader()->setDefaultSectionSize(6 * em(this) / 5);
     std::vector<int> widths;
     for (const Heading& heading : headings) {
         auto* item = new QTableWidgetItem(heading.title);
@@ -120,6 +121,8 @@ void LadderPage::fillTable(const Ladder& ladder) {
                 ? fill(tr("%1\n%2\nThe median of %3 runs. %4 of %5 values were checked."), idea,
                        timing.method, timing.compute.count, timing.verdict.checked, timing.verdict.total)
                 : idea + u'\n' + cells[1];
+        if (timing.rung.contains(u':'))
+            cells[0] = "   " + cells[0].section(u':', 1); // under the row of cudnn
         cells.resize(ideaColumn);
         cells << idea;
         for (int column = 0; column <= ideaColumn; ++column) {
@@ -138,7 +141,11 @@ void LadderPage::fillTable(const Ladder& ladder) {
     }
     for (int column = 0; column < ideaColumn; ++column)
         table_->setColumnWidth(column, widths[column] + 7 * em(this) / 8);
-    table_->setColumnWidth(ideaColumn, 14 * em(this));
+    table_->setColumnWidth(ideaColumn, 8 * em(this));
+    // The chart and the source get whatever room the rows leave.
+    const int wanted =
+        std::min(table_->verticalHeader()->length() + 7 * em(this) / 4, 2 * halves_->height() / 3);
+    if (resizes) halves_->setSizes({wanted, halves_->height() - wanted});
 }
 
 void LadderPage::showRung() {
@@ -147,7 +154,8 @@ void LadderPage::showRung() {
     if (timing == ladder.timings.end()) timing = ladder.timings.begin();
     const Timing rung = timing != ladder.timings.end() ? *timing : Timing();
     rungTitle_->setText(rung.title());
-    method_->setText(rung.isTimed() ? rung.method : ideaOf(rung.rung, kind()));
+    idea_->setText(ideaOf(rung.rung, kind()));
+    method_->setText(rung.method);
     method_->setToolTip(tipText(method_->text()));
 
     const std::vector<SourceFile> files = sourcesOf(rung, kind());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QSplitter>
 #include <QTableWidget>
 
 #include "engine/lab/rungs.h"
@@ -27,10 +28,12 @@ private:
     void showRung();
     void showFile();
 
-    QComboBox* baseline_ = comboBox(tr("Baseline of the speed-ups"), 0);
+    QComboBox* baseline_ = comboBox(tr("Baseline of the speed-ups"), 8);
+    QSplitter* halves_ = new QSplitter(Qt::Vertical);
     QTableWidget* table_ = new QTableWidget;
     QLabel* rungTitle_ = headingLabel();
     QLabel* method_ = new ElidedLabel(true);
+    QLabel* idea_ = new ElidedLabel;
     QComboBox* file_ = comboBox(tr("Source file"), 0);
     CodeEdit* source_ = new CodeEdit(tr("Source of the rung"), true);
     QString selected_ = "cuda-tiled";

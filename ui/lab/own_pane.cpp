@@ -34,6 +34,7 @@ OwnPane::OwnPane(Lab& lab) : Pane(lab.bench().view, lab.bench().viewer, lab::own
 
 void OwnPane::refresh() {
     setVisible(lab_.hasOwnColumn());
+    if (isHidden()) return setLook({});
     const bool current = lab_.isOwnCurrent();
     again_->setVisible(!current);
     showsError_->setVisible(current);

@@ -19,7 +19,7 @@ public:
     void start(const QString& doing, double fraction, Work work, Done done) {
         begin(doing, fraction, [this, work, done](uint64_t mark) {
             engine_.request(
-                this, {}, Worker::Urgency::Idle, work,
+                this, {}, Worker::Urgency::Soon, work,
                 [this, done, mark, ticket = ticket_](const auto& result) {
                     if (ticket != ticket_) return;
                     if (engine_.quietMark() != mark) return gate_.start();

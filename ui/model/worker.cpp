@@ -39,9 +39,9 @@ void Worker::enqueue(Request request) {
     constexpr qint64 graceMilliseconds = 120;
     const std::scoped_lock lock(mutex_);
     std::erase_if(queue_, [&](const Request& queued) { return queued.key == request.key; });
-    if (running_ && running_->urgency == Urgency::Idle) {
+    if (running_ && running_->urgency != Urgency::Now) {
         const bool replaced = running_->key == request.key;
-        if (replaced || request.urgency == Urgency::Now) {
+        if (replaced || request.urgency < running_->urgency) {
             running_->resume = !replaced && (running_->resume || !running_->progress.cancelled);
             running_->progress.cancelled = true;
         }
@@ -87,8 +87,8 @@ void Worker::serve() {
         const auto next =
             std::min_element(queue_.begin(), queue_.end(),
                              [](const Request& a, const Request& b) { return a.urgency < b.urgency; });
-        if (next->urgency == Urgency::Idle && std::chrono::steady_clock::now() < idleFrom_) {
-            wake_.wait_until(lock, idleFrom_);
+        if (const auto from = notBefore_[next->urgency]; std::chrono::steady_clock::now() < from) {
+            wake_.wait_until(lock, from);
             continue;
         }
         Request request = std::move(*next);
@@ -114,8 +114,10 @@ void Worker::serve() {
 
         running_ = nullptr;
         // Longer than the gap between two frames of a drag, during which the cores are needed for painting.
-        if (request.urgency == Urgency::Now)
-            idleFrom_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(60);
+        for (const Urgency lesser : {Urgency::Soon, Urgency::Idle}) {
+            if (request.urgency < lesser)
+                notBefore_[lesser] = std::chrono::steady_clock::now() + std::chrono::milliseconds(60);
+        }
         if (stopped && running->resume) {
             queue_.push_front(std::move(request));
         } else if (deliver) {

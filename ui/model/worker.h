@@ -5,6 +5,7 @@
 #include <QPointer>
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -21,7 +22,9 @@ public:
         /// Once started, it gets a moment to finish before a newer request stops it, so that a drag shows
         /// frames.
         Now,
-        /// Gives way to anything urgent, and starts again once that has paused.
+        /// The user waits for it, but an edit comes first.
+        Soon,
+        /// Gives way to anything more urgent, and starts again once that has paused.
         Idle,
     };
     using Failed = std::function<void(const QString&)>;
@@ -76,7 +79,8 @@ private:
     std::condition_variable wake_;
     std::list<Request> queue_;
     std::shared_ptr<Running> running_;
-    std::chrono::steady_clock::time_point idleFrom_;
+    /// For each urgency, when a request may start.
+    std::map<Urgency, std::chrono::steady_clock::time_point> notBefore_;
     int undelivered_ = 0;
     /// Requests begun plus requests ended, so it is odd during one.
     uint64_t turns_ = 0;

@@ -211,6 +211,8 @@ private:
         for (size_t at = 0; at < labels.size(); ++at) {
             const Chart::Mark& mark = chart_.marks[at];
             if (!isFinite(scaled(mark.at))) continue;
+            if (chart_.spreadsLabels && !mark.text.isEmpty())
+                painter.fillRect(labels[at].adjusted(-2, 1, 0, -1), theme().panel);
             painter.setPen(QPen(mark.color, 1));
             if (chart_.spreadsLabels && !mark.text.isEmpty() && mark.color.isValid())
                 painter.drawLine(place(mark.at), QPointF(labels[at].left() - 3, labels[at].center().y()));

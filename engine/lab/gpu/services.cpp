@@ -128,6 +128,7 @@ QString kernelFault() {
     switch (result) {
         case CUDA_SUCCESS: return {};
         case CUDA_ERROR_ILLEGAL_ADDRESS:
+        case CUDA_ERROR_INVALID_ADDRESS_SPACE:
             return QObject::tr(
                 "Your kernel read or wrote an illegal address. Check its indices, and that threads "
                 "beyond the edge return early.");

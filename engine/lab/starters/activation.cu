@@ -1,6 +1,6 @@
 // An activation, with one thread for each of the COUNT values. See given.h.
-// To try: write the formula yourself in place of formula(x), such as x < 0 ? 0 : x
-// for relu; then let each thread move a float4, and watch the GB/s.
+// To try: write the formula yourself in place of formula(x), such as
+// x < 0 ? 0 : x for relu; then let each thread move a float4.
 
 constexpr dim3 block(256);
 constexpr dim3 grid(ceilDiv(COUNT, block.x));
