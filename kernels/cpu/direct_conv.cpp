@@ -48,7 +48,13 @@ public:
 
     int64_t scratchCount() const { return tiles.valuesInPlanes(); }
 
-    void load(const Tile& tile, const T* input, T* planes) const {
+    /// The columns of a tile that are read in place, and where the first one's input starts.
+    struct Loaded {
+        int begin = 0, end = 0;
+        const T* corner = nullptr;
+    };
+
+    Loaded load(const Tile& tile, const T* input, T* planes) const {
         // Strips that lie inside the map are read where they are.
         int begin = 0;
         while (begin < tile.width && !liesInside(tile, begin)) begin += tiles.stripAt(tile, begin);
@@ -56,28 +62,41 @@ public:
         while (end < tile.width && liesInside(tile, end)) end += tiles.stripAt(tile, end);
         if (begin > 0) tiles.copy(tile, 0, begin, input, planes);
         if (end < tile.width) tiles.copy(tile, end, tile.width - end, input, planes);
+        if (begin == end) return {};
+        return {begin, end,
+                tiles.mapsOf(tile, input) + int64_t{conv_.y.position(tile.top, 0)} * conv_.x.input +
+                    conv_.x.position(tile.left + begin, 0)};
     }
 
-    bool sum(const Band<T>& band, int first, int count, Sink<T> sink) const {
-        const T* weights = band.operands.template in<T>(1) + band.firstFilter * conv_.filterSize();
-        const bool inside = liesInside(band.tile, first);
+    bool sum(const Band<T>& band, const Loaded& loaded, int first, int count, const Sink<T>& sink,
+             int place) const {
+        const T* weights = band.operands.template in<T>(1) + band.firstFilter * filterSize_;
+        const bool inside = loaded.begin <= first && first < loaded.end;
         const Taps& taps = inside ? inPlace_ : inPlanes_;
-        const T* corner = inside ? tiles.mapsOf(band.tile, band.operands.template in<T>(0)) +
-                                       int64_t{conv_.y.position(band.tile.top, 0)} * conv_.x.input +
-                                       conv_.x.position(band.tile.left, 0)
-                                 : band.planes;
-        const T* source = corner + band.top * taps.pitch + first;
-        for (int x = 0, width = 0; x < count; x += width, sink.target += width) {
-            if (walk == Walk::Rows) {
-                width = loops_.slideWidth;
-                loops_.slide({weights, tiles.down.tapStep * conv_.x.taps, source + x, taps.pitch,
-                              taps.columns.data(), static_cast<int>(taps.columns.size()), sink});
-            } else {
-                width = loops_.nextWidth(count - x);
-                loops_.product(
-                    {weights, conv_.filterSize(), source + x, taps.offsets.data(), conv_.filterSize(), sink},
-                    band.filters, width);
+        const T* source =
+            (inside ? loaded.corner + (first - loaded.begin) : band.planes + first) + band.top * taps.pitch;
+        // A job is filled in once, since doing so for each call takes a tenth of a small filter's time.
+        if (walk == Walk::Rows) {
+            Slide<T> job{weights,
+                         tiles.down.tapStep * conv_.x.taps,
+                         source,
+                         taps.pitch,
+                         taps.columns.data(),
+                         static_cast<int>(taps.columns.size()),
+                         sink};
+            for (int x = 0; x < count; x += loops_.slideWidth) {
+                job.source = source + x;
+                job.sums.target = sink.target + place + x;
+                loops_.slide(job);
             }
+            return false;
+        }
+        Product<T> job{weights, filterSize_, source, taps.offsets.data(), filterSize_, sink};
+        for (int x = 0, width = 0; x < count; x += width) {
+            width = loops_.nextWidth(count - x);
+            job.source = source + x;
+            job.sums.target = sink.target + place + x;
+            loops_.product(job, band.filters, width);
         }
         return false;
     }
@@ -125,6 +144,7 @@ private:
     }
 
     ConvProblem conv_;
+    int filterSize_ = conv_.filterSize();
     Taps inPlanes_;
     /// With a pitch of 0 if nothing is read in place.
     Taps inPlace_{};

@@ -116,7 +116,10 @@ public:
                pairs::mostTaps;
     }
 
-    void load(const typename ConvTiles<T>::Tile& tile, const T* input, T* planes) const {
+    /// The jobs for the point at infinity and for the finite points.
+    using Loaded = std::array<Product<T>, 2>;
+
+    Loaded load(const typename ConvTiles<T>::Tile& tile, const T* input, T* planes) const {
         const int count = roundUp(tile.width, tiles.unitWidth()) / 2;
         const int rows = tiles.copiedRows(tile);
         T* const row = planes + 2 * blockCount + rowStride_ * rows;
@@ -132,31 +135,39 @@ public:
             }
             target += each.points() * pitch_;
         });
+        const Sink<T> firsts{planes, loops_.productWidth};
+        const Sink<T> seconds{planes + blockCount, loops_.productWidth};
+        return {{{nullptr, std::ssize(terms_), nullptr, offsets_.data(), infiniteTerms_, seconds},
+                 {nullptr,
+                  std::ssize(terms_),
+                  nullptr,
+                  &offsets_[infiniteTerms_],
+                  listed() - infiniteTerms_,
+                  firsts,
+                  {pauses_.data(), pauses_.data() + pauses_.size(), seconds.target}}}};
     }
 
-    bool sum(const Band<T>& band, int first, int count, Sink<T> sink) const {
+    bool sum(const Band<T>& band, Loaded& jobs, int first, int count, const Sink<T>& sink, int place) const {
         const bool downRows = walk == Walk::Rows;
-        const int64_t filterSize = std::ssize(terms_);
-        const T* weights = band.operands.template in<T>(3) + band.firstFilter * filterSize;
-        T* const firsts = band.planes;
-        T* const seconds = firsts + blockCount;
-        const T* source = seconds + blockCount + band.top * rowStride_ + first / 2;
+        const T* weights = band.operands.template in<T>(3) + band.firstFilter * std::ssize(terms_);
+        const T* source = band.planes + 2 * blockCount + band.top * rowStride_ + first / 2;
         bool spoilt = false;
-        for (int x = 0, width = 0; 2 * x < count; x += width, sink.target += 2 * width) {
+        for (int x = 0, width = 0; 2 * x < count; x += width) {
             width = downRows ? loops_.slideWidth : loops_.nextWidth(ceilDiv(count, 2) - x);
-            const auto sumTerms = [&](int begin, int end, T* sums, size_t pauses) {
-                const Tally<T> tally{pauses_.data(), pauses_.data() + pauses, seconds};
-                const Sink<T> block{sums, loops_.productWidth};
-                if (downRows)
-                    return loops_.slide(
-                        {weights, 1, source + x, rowStride_, &columns_[begin], end - begin, block, tally});
-                loops_.product(
-                    {weights + begin, filterSize, source + x, &offsets_[begin], end - begin, block, tally},
-                    band.filters, width);
-            };
-            sumTerms(0, infiniteTerms_, seconds, 0);
-            sumTerms(infiniteTerms_, listed(), firsts, pauses_.size());
-            spoilt |= loops_.joinPairs(firsts, seconds, downRows ? band.rows : band.filters, width, sink);
+            int done = 0;
+            for (Product<T>& job : jobs) {
+                job.weights = weights + done;
+                job.source = source + x;
+                if (downRows) {
+                    loops_.slide({weights, 1, job.source, rowStride_, &columns_[done], job.terms, job.sums,
+                                  job.tally});
+                } else {
+                    loops_.product(job, band.filters, width);
+                }
+                done += job.terms;
+            }
+            spoilt |= loops_.joinPairs(band.planes, band.planes + blockCount,
+                                       downRows ? band.rows : band.filters, width, sink, place + 2 * x);
         }
         return spoilt;
     }

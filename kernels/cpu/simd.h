@@ -49,7 +49,7 @@ struct Product {
     /// Add to the sums that are there.
     bool resume = false;
     /// Memory that will be wanted soon, and how many bytes of it to ask for with each term, up to 128.
-    const void* ahead = weights;
+    const void* ahead = offsets;
     int64_t aheadStep = 0;
 };
 
@@ -147,8 +147,9 @@ struct Simd {
     /// The inputs of `count` pairs of outputs, at each of F(2, taps)'s points. It reads and writes whole
     /// vectors.
     void (*spreadPairs)(const T* source, int taps, int count, T* points, int64_t stride);
-    /// Takes values in turn from two blocks with rows of productWidth. Returns whether one is not finite.
-    bool (*joinPairs)(const T* firsts, const T* seconds, int rows, int count, const Sink<T>& sink);
+    /// Fills the sink from `place` on, in turn from two blocks with rows of productWidth. Returns whether a
+    /// value is not finite.
+    bool (*joinPairs)(const T* firsts, const T* seconds, int rows, int count, const Sink<T>& sink, int place);
     /// Makes streamed writes visible to other threads.
     void (*flush)();
 

@@ -42,9 +42,10 @@ void spreadPairs(const T* source, int taps, int count, T* points, int64_t stride
 }
 
 template <class T>
-bool joinPairs(const T* firsts, const T* seconds, int rows, int count, const Sink<T>& shared) {
+bool joinPairs(const T* firsts, const T* seconds, int rows, int count, const Sink<T>& shared, int place) {
     const Tag<T> tag;
     Sink<T> sink = shared; // a copy, which the compiler knows that no store can change
+    sink.target += place;
     Vec<T> total = hn::Zero(tag);
     for (int row = 0; row < rows; ++row) {
         T* const target = sink.target;

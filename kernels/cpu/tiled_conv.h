@@ -31,15 +31,16 @@ struct Band {
     const Operands& operands;
     const typename ConvTiles<T>::Tile& tile;
     T* planes;
+
     /// In the tile.
     int top, rows;
     int64_t firstFilter;
     int filters;
 };
 
-/// `Sums` does the arithmetic. It has the `tiles`, its `walk` and `scratchCount()`. `load(tile, input,
-/// planes)` fills that scratch from a tile. `sum(band, first, count, sink)` gives each row of the sink
-/// `count` sums from column `first` on, and returns whether they may need to be redone.
+/// `Sums` does the arithmetic. It has the `tiles`, its `walk` and `scratchCount()`. `load` fills that scratch
+/// from a tile. `sum` takes what `load` returned, and makes `count` sums of each of a band's rows from column
+/// `first` on. It puts them in the sink from `place` on, and returns whether they may need to be redone.
 template <class T, class Sums>
 class TiledConv {
 public:
@@ -54,7 +55,6 @@ public:
         const Walk walk = sums_.walk;
         const Tile tile = tiles[task.index];
         T* const planes = scratch + sumsCount;
-        sums_.load(tile, operands.in<T>(0), planes);
 
         const int rowStep = walk == Walk::Rows     ? loops_.slideRows
                             : walk == Walk::Packed ? evenPiece(tile.rows, sumStride / tiles.pitch, 1)
@@ -62,7 +62,8 @@ public:
         const int filterStep = walk == Walk::Rows ? 1 : evenPiece(tile.filters, loops_.productRows, 1);
         const int64_t strips = int64_t{ceilDiv(tile.rows, rowStep)} * ceilDiv(tile.filters, filterStep) *
                                (walk == Walk::Packed ? 1 : std::max(tile.width / tiles.strip, 1));
-        Visit visit{scratch + line, operands.out<T>() + tile.image * conv_.filters * conv_.outputArea(),
+        Visit visit{sums_.load(tile, operands.in<T>(0), planes), scratch + line,
+                    operands.out<T>() + tile.image * conv_.filters * conv_.outputArea(),
                     Prefetcher(tiles.inputOf(tiles[task.next], operands.in<T>(0)), strips)};
 
         for (int y = 0; y < tile.rows; y += rowStep) {
@@ -85,6 +86,7 @@ private:
 
     /// What lasts for the whole of a tile.
     struct Visit {
+        typename Sums::Loaded loaded;
         T* sums;
         T* image;
         Prefetcher upcoming;
@@ -120,15 +122,13 @@ private:
         for (int x = 0, width = 0; x < tile.width; x += width, block.firstColumn += width) {
             width = sums_.tiles.stripAt(tile, x);
             visit.upcoming.step();
-            if (direct && width % sums_.tiles.unitWidth() == 0) {
-                const bool spoilt = sums_.sum(band, x, width, *direct) && overflows(band, visit);
-                direct->target += width;
-                if (!spoilt) continue;
-            }
+            if (direct && (width == sums_.tiles.strip || width % sums_.tiles.unitWidth() == 0) &&
+                !(sums_.sum(band, visit.loaded, x, width, *direct, x) && overflows(band, visit)))
+                continue;
             block.count = width;
             block.continues = x > 0 && !direct;
             block.goesOn = x + width < tile.width;
-            if (sums_.sum(band, x, width, {visit.sums, sumStride}) && overflows(band, visit))
+            if (sums_.sum(band, visit.loaded, x, width, {visit.sums, sumStride}, 0) && overflows(band, visit))
                 redoNonFinite<T>(conv_, band.operands, tile.image, block);
             finish_(block, visit.image, conv_.outputArea(), bias);
         }
@@ -137,8 +137,8 @@ private:
     void runPacked(const Band<T>& band, Visit& visit) const {
         const int64_t pitch = sums_.tiles.pitch;
         visit.upcoming.step();
-        sums_.sum(band, 0, static_cast<int>((band.rows - 1) * pitch) + conv_.x.output,
-                  {visit.sums, sumStride});
+        sums_.sum(band, visit.loaded, 0, static_cast<int>((band.rows - 1) * pitch) + conv_.x.output,
+                  {visit.sums, sumStride}, 0);
         for (int filter = 0; filter < band.filters; ++filter) {
             // The sums that straddle two rows are dropped, which leaves the rest as they lie in the output.
             T* const sums = visit.sums + filter * sumStride;
