@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/error.h"
+#include "kernels/threads.h"
 
 namespace convscope {
 namespace {
@@ -65,9 +66,7 @@ Tensor Tensor::as(DType type) const {
     Tensor converted(shape_, type);
     withType(type, [&]<class T>(T) {
         const std::span<T> target = converted.values<T>();
-        const int64_t total = count();
-#pragma omp parallel for if (total > worthThreads)
-        for (int64_t index = 0; index < total; ++index) target[index] = static_cast<T>(at(index));
+        forEach(count(), worthThreads, [&](int64_t index) { target[index] = static_cast<T>(at(index)); });
     });
     return converted;
 }
@@ -90,8 +89,8 @@ Tensor Tensor::permuted(const std::vector<int>& order) const {
     withType(type_, [&]<class T>(T) {
         const T* source = values<T>().data();
         T* target = result.values<T>().data();
-#pragma omp parallel for if (rows * width > worthThreads)
-        for (int64_t top = 0; top < rows; top += band) {
+        forEach((rows + band - 1) / band, worthThreads / (band * width) + 1, [&](int64_t number) {
+            const int64_t top = number * band;
             const int64_t height = std::min(band, rows - top);
             int64_t starts[band] = {};
             for (int64_t row = 0; row < height; ++row) {
@@ -107,7 +106,7 @@ Tensor Tensor::permuted(const std::vector<int>& order) const {
                     }
                 }
             }
-        }
+        });
     });
     return result;
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "engine/core/error.h"
+#include "kernels/threads.h"
 
 #define CONVSCOPE_CUDA(function, ...) check(driver_.function(__VA_ARGS__), #function)
 
@@ -28,12 +29,10 @@ bool isFatal(CUresult result) {
 
 /// One core cannot copy as fast as the bus does.
 void copyOnAllCores(void* target, const void* source, int64_t bytes) {
-    constexpr int64_t piece = 256 << 10;
-#pragma omp parallel for
-    for (int64_t at = 0; at < bytes; at += piece) {
-        std::memcpy(static_cast<std::byte*>(target) + at, static_cast<const std::byte*>(source) + at,
-                    std::min(piece, bytes - at));
-    }
+    forPieces(bytes, 256 << 10, [=](int64_t first, int64_t end, int /*thread*/) {
+        std::memcpy(static_cast<std::byte*>(target) + first, static_cast<const std::byte*>(source) + first,
+                    end - first);
+    });
 }
 
 } // namespace

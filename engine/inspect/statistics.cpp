@@ -1,4 +1,5 @@
 #include "engine/inspect/statistics.h"
+#include "kernels/threads.h"
 
 #include <algorithm>
 #include <mutex>
@@ -15,9 +16,9 @@ void forEachSpan(const Tensor& tensor, Visit visit) {
         const int64_t count = std::min(pieceSize, tensor.count() - first);
         const Tensor piece = tensor.slice(first, {count}).onHost();
         withType(piece.type(), [&]<class T>(T) {
-#pragma omp parallel for if (count > spanSize)
-            for (int64_t at = 0; at < count; at += spanSize)
-                visit(piece.values<T>().subspan(at, std::min(spanSize, count - at)));
+            forPieces(count, spanSize, [&](int64_t at, int64_t end, int /*thread*/) {
+                visit(piece.values<T>().subspan(at, end - at));
+            });
         });
     }
 }

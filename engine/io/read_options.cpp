@@ -1,10 +1,9 @@
 #include "engine/io/read_options.h"
 
-#include <omp.h>
-
 #include "engine/io/files.h"
 #include "engine/io/read_plan.h"
 #include "engine/io/resample.h"
+#include "kernels/threads.h"
 
 namespace convscope {
 namespace {
@@ -46,14 +45,14 @@ public:
     void convert(T* target) const {
         constexpr int64_t worthThreads = 1 << 16;
         const int64_t work = std::max(frame_.height * frame_.width, plan_.height * plan_.width);
-        const int threads = work > worthThreads && plan_.height > 1 ? omp_get_max_threads() : 1;
-        // Allocated here, because an exception cannot leave a parallel region.
+        const int threads = work > worthThreads && plan_.height > 1 ? ThreadTeam::get().size() : 1;
+        // Allocated here, because the threads must not throw.
         const Tensor scratch({threads, resizes_ ? 2 * rowValues_ + plan_.width : rowValues_}, DType::F64);
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 16)
-        for (int64_t row = 0; row < plan_.height; ++row) {
-            convertRow(row, scratch.values<double>().data() + omp_get_thread_num() * scratch.shape()[1],
-                       target + row * plan_.width);
-        }
+        forPieces(plan_.height, threads > 1 ? 16 : plan_.height, [&](int64_t first, int64_t end, int thread) {
+            for (int64_t row = first; row < end; ++row)
+                convertRow(row, scratch.values<double>().data() + thread * scratch.shape()[1],
+                           target + row * plan_.width);
+        });
     }
 
 private:

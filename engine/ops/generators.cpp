@@ -3,6 +3,7 @@
 
 #include "engine/core/error.h"
 #include "engine/ops/presets.h"
+#include "kernels/threads.h"
 
 namespace convscope {
 namespace {
@@ -45,10 +46,8 @@ Source generated(const Shape& shape, std::function<double(int64_t)> valueAt) {
                 Tensor tensor(shape, type);
                 withType(type, [&]<class T>(T) {
                     const std::span<T> values = tensor.values<T>();
-                    const int64_t count = tensor.count();
-#pragma omp parallel for if (count > 4096)
-                    for (int64_t index = 0; index < count; ++index)
-                        values[index] = static_cast<T>(valueAt(index));
+                    forEach(tensor.count(), 8192,
+                            [&](int64_t index) { values[index] = static_cast<T>(valueAt(index)); });
                 });
                 return tensor;
             }};

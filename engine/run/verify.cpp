@@ -7,6 +7,7 @@
 #include "engine/core/error.h"
 #include "engine/run/schedule.h"
 #include "kernels/reference/reference.h"
+#include "kernels/threads.h"
 
 namespace convscope {
 namespace {
@@ -52,12 +53,11 @@ void addNans(const Tensor& output, int64_t most, std::vector<int64_t>& indices) 
     std::vector<int64_t> found(ceilDiv(total, part), -1);
     withType(output.type(), [&]<class T>(T) {
         const T* values = output.values<T>().data();
-#pragma omp parallel for
-        for (int64_t first = 0; first < total; first += part) {
-            const T* end = values + std::min(first + part, total);
-            const T* nan = std::find_if(values + first, end, [](T value) { return std::isnan(value); });
-            if (nan != end) found[first / part] = nan - values;
-        }
+        forPieces(total, part, [&](int64_t first, int64_t end, int /*thread*/) {
+            const T* nan =
+                std::find_if(values + first, values + end, [](T value) { return std::isnan(value); });
+            if (nan != values + end) found[first / part] = nan - values;
+        });
     });
     std::copy_if(found.begin(), found.end(), std::back_inserter(indices),
                  [](int64_t index) { return index >= 0; });
@@ -125,9 +125,9 @@ Verdict verify(const Problem& problem, const std::vector<Tensor>& inputs, const 
     withType(output.type(), [&]<class T>(T) {
         std::visit(
             [&](const auto& kind) {
-#pragma omp parallel for if (indices.size() > 1024)
-                for (int64_t at = 0; at < std::ssize(indices); ++at)
+                forEach(std::ssize(indices), 256, [&](int64_t at) {
                     expected[at] = reference::outputAt<double, T>(kind, operands, indices[at]);
+                });
             },
             problem);
     });

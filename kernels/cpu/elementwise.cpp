@@ -50,7 +50,7 @@ struct Binary {
 } // namespace
 
 int threadCount() {
-    return omp_get_max_threads();
+    return ThreadTeam::get().size();
 }
 
 Launch unary(const UnaryProblem& unary, DType type) {

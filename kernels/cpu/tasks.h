@@ -1,7 +1,6 @@
 #pragma once
 
 #include <hwy/cache_control.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -11,6 +10,7 @@
 
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/simd.h"
+#include "kernels/threads.h"
 
 // What the CPU kernels share: cutting work into tasks, running them, and writing their results.
 
@@ -61,16 +61,17 @@ struct Task {
 /// share inputs, which then stay in one core's cache.
 class TaskQueues {
 public:
-    TaskQueues(int64_t tasks, int mostThreads) : tasks_(tasks), queues_(mostThreads) {}
+    TaskQueues(int64_t tasks, int team) : tasks_(tasks), queues_(team) {}
 
-    int64_t first(int thread, int team) const { return tasks_ * thread / team; }
-
-    /// The number of tasks, when none is left.
-    int64_t next(int thread, int team) {
-        for (int& asked = queues_[thread].emptied; asked < team; ++asked) {
-            const int owner = (thread + asked) % team;
-            const int64_t task = first(owner, team) + ++queues_[owner].claimed;
-            if (task < first(owner + 1, team)) return task;
+    /// The next of a thread's own run. Both give the number of tasks when none is left.
+    int64_t own(int thread) {
+        const int64_t task = first(thread) + queues_[thread].claimed++;
+        return task < first(thread + 1) ? task : tasks_;
+    }
+    int64_t any(int thread) {
+        for (int& asked = queues_[thread].emptied; asked < std::ssize(queues_); ++asked) {
+            if (const int64_t task = own((thread + asked) % static_cast<int>(queues_.size())); task < tasks_)
+                return task;
         }
         return tasks_;
     }
@@ -83,6 +84,8 @@ private:
         /// Keeps queues in different cache lines.
         std::byte gap[116];
     };
+
+    int64_t first(int thread) const { return tasks_ * thread / std::ssize(queues_); }
 
     int64_t tasks_;
     std::vector<Queue> queues_;
@@ -164,21 +167,18 @@ Launch launchOf(Kernel kernel, const std::string& method) {
     const auto shared = std::make_shared<const Kernel>(std::move(kernel));
     const auto run = [=](const Operands& operands, Progress& progress) {
         TaskQueues queues(tasks, threads);
-#pragma omp parallel num_threads(threads)
-        {
-            const int thread = omp_get_thread_num();
-            const int team = omp_get_num_threads();
+        ThreadTeam::get().run(threads, [&](int thread) {
             std::byte* scratch = static_cast<std::byte*>(operands.workspace) + thread * scratchBytes;
-            // A thread claims its next task early, so that it can fetch that task's input while it computes.
-            int64_t task = queues.first(thread, team);
+            int64_t task = queues.any(thread);
             for (int64_t done = 0; task < tasks && progress.report(std::min(done, tasks), tasks);
-                 done += team) {
-                const int64_t next = queues.next(thread, team);
+                 done += threads) {
+                // It claims its next task early, so that it can fetch that task's input while it computes.
+                const int64_t next = queues.own(thread);
                 shared->run({task, next < tasks ? next : task}, operands, reinterpret_cast<T*>(scratch));
-                task = next;
+                task = next < tasks ? next : queues.any(thread);
             }
             loops.flush();
-        }
+        });
     };
     return {
         method + ", " + loops.name + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads"),

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/cpu/kernels.h"
+#include "kernels/threads.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -78,33 +79,28 @@ HWY_EXPORT(readOnCore);
 
 double multiplyAdds(DType type) {
     const int pieces = 8 * threadCount();
-    double operations = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : operations)
-    for (int piece = 0; piece < pieces; ++piece) {
+    std::atomic<double> operations = 0;
+    forEach(pieces, 1, [&](int64_t /*piece*/) {
         double sink = 0.5;
         operations += HWY_DYNAMIC_DISPATCH(multiplyAddsOnCore)(type, &sink);
-    }
+    });
     return operations;
 }
 
 void streamCopy(const std::byte* source, std::byte* target, int64_t bytes) {
     const int64_t count = bytes / sizeOf(DType::F32);
-#pragma omp parallel for
-    for (int64_t at = 0; at < count; at += pieceValues) {
+    forPieces(count, pieceValues, [&](int64_t at, int64_t end, int /*thread*/) {
         HWY_DYNAMIC_DISPATCH(copyOnCore)
-        (reinterpret_cast<const float*>(source) + at, reinterpret_cast<float*>(target) + at,
-         std::min(pieceValues, count - at));
-    }
+        (reinterpret_cast<const float*>(source) + at, reinterpret_cast<float*>(target) + at, end - at);
+    });
 }
 
 double readAll(const std::byte* source, int64_t bytes) {
     const int64_t count = bytes / sizeOf(DType::F32);
-    double sum = 0;
-#pragma omp parallel for reduction(+ : sum)
-    for (int64_t at = 0; at < count; at += pieceValues) {
-        sum += HWY_DYNAMIC_DISPATCH(readOnCore)(reinterpret_cast<const float*>(source) + at,
-                                                std::min(pieceValues, count - at));
-    }
+    std::atomic<double> sum = 0;
+    forPieces(count, pieceValues, [&](int64_t at, int64_t end, int /*thread*/) {
+        sum += HWY_DYNAMIC_DISPATCH(readOnCore)(reinterpret_cast<const float*>(source) + at, end - at);
+    });
     return sum;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/io/file_limits.h"
 #include "engine/io/files.h"
 #include "engine/io/image/encoders.h"
+#include "kernels/threads.h"
 
 namespace convscope::io {
 namespace {
@@ -59,8 +60,7 @@ QImage paintPngGrid(const Tensor& tensor, const PngGrid& grid, double black, dou
     const int64_t lineBytes = image.bytesPerLine();
     const double halfSpan = white / 2 - black / 2; // the whole span may overflow
     const int64_t rows = tensor.count() / grid.tileWidth;
-#pragma omp parallel for
-    for (int64_t row = 0; row < rows; ++row) {
+    forEach(rows, 32, [&](int64_t row) {
         const int64_t map = row / grid.tileHeight;
         const int64_t tile = map / grid.channels;
         uchar* target = bits + (tile / grid.columns * grid.tileHeight + row % grid.tileHeight) * lineBytes +
@@ -70,7 +70,7 @@ QImage paintPngGrid(const Tensor& tensor, const PngGrid& grid, double black, dou
             target[x * grid.channels] =
                 level > 0 ? static_cast<uchar>(std::lround(std::min(level, 255.0))) : 0;
         }
-    }
+    });
     return image;
 }
 
