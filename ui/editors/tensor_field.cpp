@@ -58,10 +58,11 @@ void TensorField::present(const Value& value) {
         setting_.kind == Setting::Kind::Operand && std::ranges::count(steps, value.text, &Step::name) > 0;
     const bool isNumber = !value.asset && parseNumber(value.text);
     call_ = value.asset || namesStep ? std::nullopt : PresetCall::parse(value.text);
-    button_->setText(literal(call_                  ? call_->preset->name
-                             : isNumber             ? tr("a number")
-                             : value.text.isEmpty() ? tr("none")
-                                                    : value.text));
+    // Qt 6.4 ignores the padding of a button whose arrow is styled, so an en space stands in for it.
+    button_->setText(QChar(0x2002) + literal(call_                  ? call_->preset->name
+                                             : isNumber             ? tr("a number")
+                                             : value.text.isEmpty() ? tr("none")
+                                                                    : value.text));
     button_->setToolTip(tipText(value.asset ? value.text : setting_.help));
 
     const SettingsTable* table = call_ ? &call_->preset->settings : isNumber ? &numberTable : nullptr;

@@ -4,6 +4,7 @@
 #include <QDir>
 #include <QStyledItemDelegate>
 
+#include "engine/core/site.h"
 #include "engine/run/choose.h"
 #include "ui/lessons/lesson_text.h"
 #include "ui/network/thumbnail.h"
@@ -63,7 +64,7 @@ public:
 
 QStringList LessonGallery::lessonFiles() {
     QStringList paths;
-    for (const QString& folder : {QString(":/lessons")}) {
+    for (const QString& folder : {site::courseFolder(), QString(":/lessons")}) {
         if (folder.isEmpty()) continue;
         for (const QFileInfo& file :
              QDir(folder).entryInfoList({"*.convscope"}, QDir::Files, QDir::Name | QDir::IgnoreCase))

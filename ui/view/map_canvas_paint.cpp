@@ -92,6 +92,7 @@ bool MapCanvas::paintSlot(QPainter& painter, Slot& slot, const QString& topic) {
     const bool keepsOld = slot.complete && slot.complete->look().maps->shape == own &&
                           slot.complete->look().rgb == wanted.rgb && slot.complete->satisfies(need);
     MapLayer& layer = keepsOld ? *slot.complete : *slot.wanted;
+    layer.prepare(need, first.pixel * devicePixelRatioF());
 
     for (int index = 0; index < std::ssize(tiles_); ++index) {
         const Projection projection = projectionFor(index);

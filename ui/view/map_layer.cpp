@@ -2,6 +2,7 @@
 
 #include <QtMath>
 
+#include "kernels/threads.h"
 #include "ui/view/numbers.h"
 
 namespace convscope {
@@ -19,6 +20,22 @@ T boldest(const Cell<T>& cell) {
 bool suits(const Summary& cells, const MapLayer::Need& need) {
     const bool sharp = cells.factor() == 1 || cells.factor() <= 1.3 * need.density;
     return sharp && 2 * cells.factor() >= need.density && cells.region().contains(need.region);
+}
+
+/// The painter would skip cells as it shrinks them, and thin lines with them. QImage averages.
+/// Returns whether the patch is to be drawn from its shrunk image.
+bool shrink(const MapLayer::Patch& patch, QSizeF screenPixelsPerValue, bool moving) {
+    if (std::min(screenPixelsPerValue.width(), screenPixelsPerValue.height()) * patch.cells.factor() >= 0.95)
+        return false;
+    const QSize values = patch.cells.region().size();
+    const QSize size =
+        QSizeF(values.width() * screenPixelsPerValue.width(), values.height() * screenPixelsPerValue.height())
+            .toSize()
+            .expandedTo({1, 1})
+            .boundedTo(patch.image.size());
+    if (patch.shrunk.size() != size && !moving)
+        patch.shrunk = patch.image.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+    return patch.shrunk.size() == size;
 }
 
 } // namespace
@@ -88,16 +105,27 @@ MapLayer::Patches MapLayer::fetch(const Look& look, const Need& need) {
     return patches;
 }
 
+void MapLayer::prepare(const Need& need, QSizeF screenPixelsPerValue) {
+    const Summary& overview = look_.maps->overview;
+    std::vector<std::pair<int64_t, Patch*>> fresh;
+    for (const int64_t tile : need.tiles) {
+        const bool detailSuits =
+            detail_.contains(tile) && !suits(overview, need) && suits(detail_.at(tile).cells, need);
+        if (!detailSuits && !overview_.contains(tile)) fresh.emplace_back(tile, &overview_[tile]);
+    }
+    forEach(std::ssize(fresh), 1, [&](int64_t at) {
+        const auto [tile, patch] = fresh[at];
+        *patch = {overview, colourCells(look_, overview, tile)};
+        shrink(*patch, screenPixelsPerValue, need.moving);
+    });
+}
+
 void MapLayer::paint(QPainter& painter, int64_t tile, const Projection& projection, const Need& need) {
     const auto detail = detail_.find(tile);
     const Summary& overview = look_.maps->overview;
     const bool hasDetail = detail != detail_.end() && !suits(overview, need);
     const bool detailSuits = hasDetail && suits(detail->second.cells, need);
-    if (!detailSuits) {
-        Patch& patch = overview_[tile];
-        if (patch.image.isNull()) patch = {overview, colourCells(look_, overview, tile)};
-        paintPatch(painter, tile, patch, projection, need);
-    }
+    if (!detailSuits) paintPatch(painter, tile, overview_.at(tile), projection, need);
     if (detailSuits || (hasDetail && detail->second.cells.factor() < overview.factor())) {
         paintPatch(painter, tile, detail->second, projection, need);
     }
@@ -119,19 +147,9 @@ void MapLayer::paintPatch(QPainter& painter, int64_t tile, const Patch& patch, c
 
     const double side = std::min(projection.pixel.width(), projection.pixel.height());
     const double screenPixels = side * factor * painter.device()->devicePixelRatioF();
-    if (screenPixels < 0.95) {
-        // The painter would skip cells as it shrinks them, and thin lines with them. QImage averages.
-        const QRectF whole = projection.toWidget(spanned);
-        const QSize size = (whole.size() * painter.device()->devicePixelRatioF())
-                               .toSize()
-                               .expandedTo({1, 1})
-                               .boundedTo(patch.image.size());
-        if (patch.shrunk.size() != size && !need.moving)
-            patch.shrunk = patch.image.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
-        if (patch.shrunk.size() == size) {
-            painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
-            return painter.drawImage(whole, patch.shrunk);
-        }
+    if (shrink(patch, projection.pixel * painter.device()->devicePixelRatioF(), need.moving)) {
+        painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
+        return painter.drawImage(projection.toWidget(spanned), patch.shrunk);
     }
     if (factor > 1 || side < 20) {
         painter.setRenderHint(QPainter::SmoothPixmapTransform, screenPixels < 1.5);

@@ -78,6 +78,8 @@ public:
     static Patches fetch(const Look& look, const Need& need);
     void setDetail(Patches patches) { detail_ = std::move(patches); }
 
+    /// Colours the tiles on all cores. It comes before `paint`, with the same need.
+    void prepare(const Need& need, QSizeF screenPixelsPerValue);
     void paint(QPainter& painter, int64_t tile, const Projection& projection, const Need& need);
 
 private:

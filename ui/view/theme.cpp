@@ -33,7 +33,8 @@ constexpr const char* styleRules = R"(
     QPushButton[primary="true"]:enabled { background: $accent; border-color: $accent; color: $panel; font-weight: 600; }
     QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus { border-color: $text; }
     QToolButton::menu-indicator { image: none; }
-    QPushButton[field="true"] { text-align: left; padding-left: 6px; }
+    QPushButton::menu-indicator { subcontrol-position: right center; right: 4px; }
+    QPushButton[field="true"] { text-align: left; }
     QFrame[card="true"], QTabWidget::pane { background: $panel; border: none; border-radius: 7px; }
     QFrame[notice="true"] { background: $panel; border: 1px solid $accent; border-radius: 7px; }
     QFrame[notice="true"][problem="true"] { border-color: $bad; }
