@@ -1,4 +1,4 @@
-// Does a GPU student's work in the real window, on a real GPU: lab_session FOLDER
+// Does a GPU student's work in the real window, on a real GPU: lab_session FOLDER [--no-sweeps]
 // It leaves the manual's pictures there, and the recorded timings that ConvScope comes with.
 
 #include <cstdio>
@@ -62,14 +62,13 @@ public:
         ui_.pick("Work to time", "Step 2");
         const QString starter = starterCode(Kind::Conv);
         tryKernel(edited(starter, "real sum = 0;", "real total = 0;"), "does not compile");
-        take("lab-compile-error.png");
         tryKernel(edited(starter, "sourceRow(top + r * DILATION_Y)", "sourceRow(top) + r"),
                   "read out of bounds");
         tryKernel(edited(starter, "map[row * WIDTH + column]", "map[size_t(row) * WIDTH * 99999 + column]"),
                   "illegal address");
-        tryKernel(edited(starter, "sourceColumn(left + s * DILATION_X)",
-                         "sourceColumn(left + (threadIdx.x < 12 ? s : 0))"),
-                  "Wrong");
+        tryKernel(
+            edited(starter, "sourceColumn(left + s * DILATION_X)", "sourceColumn(left + (x < 400 ? s : 0))"),
+            "Wrong");
         inLight([this] { take("lab-wrong-kernel.png"); });
         tryKernel(starter, "✓");
         take("lab-kernel.png");
@@ -121,7 +120,7 @@ int main(int argc, char** argv) {
         WindowDriver::isolate();
         Session session(QApplication::arguments().value(1, "."));
         session.climbLadders();
-        session.sweep();
+        if (!QApplication::arguments().contains("--no-sweeps")) session.sweep();
         session.writeKernels();
     });
     if (failure) std::puts(failure->toUtf8().constData());

@@ -86,7 +86,7 @@ int wholeNumber(const QString& option, const QString& text) {
 QString kernelCode(const Request& request, const Experiment& experiment, Kind kind) {
     if (request.options.isSet("kernel")) {
         const QString path = request.options.value("kernel");
-        const QString code = readKernelFile(path);
+        QString code = readKernelFile(path);
         if (code.trimmed().isEmpty()) fail(QObject::tr("%1 is empty."), QFileInfo(path).fileName());
         return code;
     }
@@ -165,8 +165,12 @@ ExitStatus study(const Request& request, std::optional<SweepAxis> axis) {
             recording.ceilings.push_back(measureCeiling(openGpu(options.gpu), work.type, progress));
     }
     report(request, recording, QObject::tr("Measured on %1"));
+    // That one of cuDNN's algorithms is too coarse for some work is a finding, unless it was asked for.
+    const auto isFault = [&](const Timing& timing) {
+        return !timing.verdict.passed() && (given.isSet("backend") || !timing.rung.contains(u':'));
+    };
     for (const Ladder& ladder : run.study().ladders) {
-        if (!std::ranges::all_of(ladder.timings, &Verdict::passed, &Timing::verdict)) return Mismatch;
+        if (std::ranges::any_of(ladder.timings, isFault)) return Mismatch;
     }
     return Success;
 }

@@ -182,10 +182,11 @@ void Gpu::finish() {
 }
 
 double Gpu::time(const std::function<void()>& start) {
-    // Overwriting twice the cache empties it, and keeps the GPU busy while the work is being queued.
+    // Overwriting twice the cache empties it. Doing so several times keeps the GPU busy while the work is
+    // being queued, which takes cuDNN tens of microseconds that would otherwise count as the GPU's.
     const Memory filler = allocate(2 * cacheBytes_);
     const std::scoped_lock lock(timingMutex_);
-    poison(filler.get(), 2 * cacheBytes_);
+    for (int pass = 0; pass < 6; ++pass) poison(filler.get(), 2 * cacheBytes_);
     CONVSCOPE_CUDA(cuEventRecord, began_, nullptr);
     start();
     CONVSCOPE_CUDA(cuEventRecord, ended_, nullptr);

@@ -55,7 +55,7 @@ Kernel tiledRow(const std::string& name, int tile) {
 std::vector<Kernel> tiledKernels() {
     // The usual size first, and then from the largest down, for a halo that leaves no room for it.
     std::vector<int> tiles(std::rbegin(cuda::tileSizes), std::rend(cuda::tileSizes));
-    std::ranges::stable_partition(tiles, [](int tile) { return tile == cuda::usualTile; });
+    std::stable_partition(tiles.begin(), tiles.end(), [](int tile) { return tile == cuda::usualTile; });
     std::vector<Kernel> rows;
     for (const int tile : tiles)
         rows.insert(rows.end(),

@@ -83,7 +83,7 @@ private:
 
 QString commandLineProgram() {
     const QString folder = QCoreApplication::applicationDirPath();
-    const QString path = QStandardPaths::findExecutable("convscope-cli", {folder, folder + "/../bin"});
+    QString path = QStandardPaths::findExecutable("convscope-cli", {folder, folder + "/../bin"});
     if (path.isEmpty())
         fail(QObject::tr("convscope-cli, which runs your kernel, is missing from %1."), folder);
     return path;

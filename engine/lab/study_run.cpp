@@ -143,6 +143,8 @@ Timing StudyRun::timeRung(const QString& rung, Progress& progress) {
                 plan, plan.results[0], {backend, openBackend(backend, options_.gpu).device, {&kernel}}, cache,
                 pacer.progress(), study_.seconds, false, false);
             timing.verdict = measured.verdict;
+            if (!timing.verdict.passed() && measured.stages[0].spreadsError)
+                timing.verdict.failure += QObject::tr(" Its transforms magnify rounding errors.");
             timing.compute = measured.compute;
             timing.firstRunSeconds = measured.firstRunSeconds;
             timing.method = measured.stages[0].text(backend);

@@ -242,7 +242,7 @@ const std::vector<StockWorkload>& stockWorkloads() {
          "zone-plate:shape=1x3x720x1280 conv weights=random:filters=4,size=5"},
         {QObject::tr("A layer of a network"), Kind::Conv,
          "uniform:shape=8x64x56x56 conv weights=random:filters=64,size=3"},
-        {QObject::tr("A matrix product"), Kind::Matmul, "normal:shape=1024x1024 matmul with=normal:seed=2"},
+        {QObject::tr("A matrix product"), Kind::Matmul, "normal:shape=1000x1000 matmul with=normal:seed=2"},
         {QObject::tr("An activation"), Kind::Activation, "normal:shape=4096x4096 tanh"}};
     return all;
 }

@@ -44,7 +44,7 @@ class LabTest : public QObject {
     }
 
     QString put(const QByteArray& bytes) const {
-        const QString path = folder_.filePath("timings.json");
+        QString path = folder_.filePath("timings.json");
         writeAtomically(path, [&](QIODevice& file) { writeAll(file, bytes); });
         return path;
     }

@@ -17,7 +17,7 @@ Chart ladderChart(const lab::Ladder& ladder, const lab::Reading& reading);
 Chart sweepChart(const lab::Study& sweep, const lab::Reading& reading, bool throughput);
 
 /// With `requested`, a kernel's bytes are those that it asks for, and otherwise the least possible.
-Chart rooflineChart(const lab::Recording& recording, const lab::Study& ladder, bool requested);
+Chart rooflineChart(const lab::Recording& recording, const lab::Study& study, bool requested);
 
 DType typeOf(const lab::Study& study);
 

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QSyntaxHighlighter>
 

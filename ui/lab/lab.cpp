@@ -174,7 +174,7 @@ void Lab::runOwn() {
         const Difference difference = Difference::of(own.outcome.output, own.outcome.reference);
         own.maps = Maps::of(own.outcome.output);
         own.reference = Maps::of(own.outcome.reference);
-        own.error = Maps::of(difference.values);
+        own.error = Maps::of(difference.values.as(own.work.type));
         own.worstIndex = difference.worstIndex;
         if (own.outcome.timing.isTimed())
             own.transfers =

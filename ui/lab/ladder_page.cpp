@@ -53,8 +53,13 @@ LadderPage::LadderPage(Lab& lab) : LabPage(lab, tr("Run the ladder"), tr("Ladder
         selected_ = rows().timings[index].rung;
         showRung();
     });
+    connect(halves_, &QSplitter::splitterMoved, this, [this] { splitByUser_ = true; });
     connect(file_, &QComboBox::activated, this, &LadderPage::showFile);
     refresher_->follow(lab.runner(), &SoloRunner::changed);
+}
+
+void LadderPage::resizeEvent(QResizeEvent* /*event*/) {
+    refresher_->request();
 }
 
 Kind LadderPage::kind() const {
@@ -85,6 +90,7 @@ void LadderPage::refresh() {
     chart.placeholder = lab_.showsThisPc() ? tr("Run the ladder to check and time every rung.")
                                            : tr("This recording has no ladder.");
     plot_->setChart(std::move(chart));
+    plot_->setMinimumHeight(10 * em(this));
     fillTable(ladder);
     showRung();
 }
@@ -100,7 +106,6 @@ void LadderPage::fillTable(const Ladder& ladder) {
     const QSignalBlocker quiet(table_);
     table_->clearSpans();
     table_->setColumnCount(ideaColumn + 1);
-    const bool resizes = table_->rowCount() != std::ssize(ladder.timings);
     table_->setRowCount(static_cast<int>(ladder.timings.size()));
     table_->verticalHeader()->setDefaultSectionSize(6 * em(this) / 5);
     std::vector<int> widths;
@@ -145,7 +150,7 @@ void LadderPage::fillTable(const Ladder& ladder) {
     // The chart and the source get whatever room the rows leave.
     const int wanted =
         std::min(table_->verticalHeader()->length() + 7 * em(this) / 4, 2 * halves_->height() / 3);
-    if (resizes) halves_->setSizes({wanted, halves_->height() - wanted});
+    if (!splitByUser_) halves_->setSizes({wanted, halves_->height() - wanted});
 }
 
 void LadderPage::showRung() {

@@ -19,6 +19,9 @@ public:
     void run() override { lab_.runLadder(); }
     const lab::Study* study() const override { return lab_.shownStudy(false); }
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void refresh() override;
     /// The rungs that have been run, and after them those still to come.
@@ -36,6 +39,7 @@ private:
     QLabel* idea_ = new ElidedLabel;
     QComboBox* file_ = comboBox(tr("Source file"), 0);
     CodeEdit* source_ = new CodeEdit(tr("Source of the rung"), true);
+    bool splitByUser_ = false;
     QString selected_ = "cuda-tiled";
     std::vector<lab::SourceFile> files_;
 };

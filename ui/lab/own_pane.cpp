@@ -7,18 +7,17 @@
 namespace convscope {
 
 Look errorLook(const Lab& lab) {
-    Style exact = lab.bench().view.style();
-    exact.clipOutliers = false;
-    exact.sortByResponse = false;
-    return {lab.own()->error, nullptr, exact};
+    Style style = lab.bench().view.style();
+    style.sortByResponse = false;
+    return {lab.own()->error, nullptr, style};
 }
 
 OwnPane::OwnPane(Lab& lab) : Pane(lab.bench().view, lab.bench().viewer, lab::ownRung), lab_(lab) {
     showsError_->setCheckable(true);
-    header().addWidget(time_);
-    static_cast<QVBoxLayout*>(layout())->insertLayout(
-        3, row({showsError_, again_, nullptr,
-                toolButton("×", tr("Close your kernel's column"), [this] { lab_.forgetOwn(); })}));
+    header().addLayout(row(
+        {showsError_, time_, toolButton("×", tr("Close your kernel's column"), [this] { lab_.forgetOwn(); })},
+        2));
+    static_cast<QVBoxLayout*>(layout())->insertWidget(2, again_);
     connect(again_, &QPushButton::clicked, this, [this] {
         lab_.choose([](Lab::Choices& choices) { choices.stock.reset(); });
         lab_.runOwn();

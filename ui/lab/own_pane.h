@@ -17,11 +17,11 @@ private:
 
     Lab& lab_;
     QLabel* time_ = headingLabel();
-    QToolButton* showsError_ = toolButton(tr("Error"), tr("Show the difference from the reference"));
+    QToolButton* showsError_ = toolButton(tr("Error map"), tr("Show the difference from the reference"));
     QPushButton* again_ = new QPushButton(tr("Run it on this"));
 };
 
-/// The difference from the reference, with nothing left out of its scale.
+/// The difference from the reference, in the same order as the maps.
 Look errorLook(const Lab& lab);
 
 } // namespace convscope

@@ -239,6 +239,10 @@ private:
 } // namespace
 
 void Chart::paint(QPainter& painter, QRectF area) const {
+    // Rows that would run into each other get smaller text. The legend and the axis take the other lines.
+    const double room =
+        area.height() / (0.85 * static_cast<double>(rows.size()) + 3) / painter.fontMetrics().height();
+    if (!rows.isEmpty() && room < 1) painter.setFont(scaledFont(painter.font(), std::max(room, 0.6)));
     if (!isEmpty()) return Layout(*this, painter.fontMetrics(), area).paint(painter);
     painter.setPen(theme().muted);
     painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, placeholder);

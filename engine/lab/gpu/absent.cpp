@@ -31,7 +31,7 @@ Launch copyOn(Device& /*gpu*/, int64_t /*bytes*/) {
     failWithoutCuda();
 }
 
-Compilation compileCuda(const QString& /*main*/, const std::map<QString, QString>& /*headers*/,
+Compilation compileCuda(const QString& /*source*/, const std::map<QString, QString>& /*headers*/,
                         Device* /*gpu*/) {
     failWithoutCuda();
 }

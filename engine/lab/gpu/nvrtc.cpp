@@ -81,7 +81,7 @@ QString nvrtcVersion() {
     return fill("%1.%2", major, minor);
 }
 
-Compilation compileCuda(const QString& main, const std::map<QString, QString>& headers, Device* gpu) {
+Compilation compileCuda(const QString& source, const std::map<QString, QString>& headers, Device* gpu) {
     const Nvrtc& nvrtc = Nvrtc::get();
     QByteArrayList held;
     std::vector<const char*> names;
@@ -91,7 +91,7 @@ Compilation compileCuda(const QString& main, const std::map<QString, QString>& h
         texts.push_back(held.emplaceBack(text.toUtf8()).constData());
     }
     nvrtcProgram program = nullptr;
-    nvrtc.check(nvrtc.nvrtcCreateProgram(&program, main.toUtf8().constData(), "launch.cu",
+    nvrtc.check(nvrtc.nvrtcCreateProgram(&program, source.toUtf8().constData(), "launch.cu",
                                          static_cast<int>(names.size()), texts.data(), names.data()));
     const auto release = qScopeGuard([&] { nvrtc.nvrtcDestroyProgram(&program); });
 

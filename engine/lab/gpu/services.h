@@ -34,9 +34,9 @@ struct Compilation {
     /// Empty if there were errors.
     QByteArray image;
 };
-/// Compiles `main`, which can include `headers` by their names, for `gpu` or for any. Throws what to install
-/// if there is no NVRTC.
-Compilation compileCuda(const QString& main, const std::map<QString, QString>& headers, Device* gpu);
+/// Compiles `source`, which can include `headers` by their names, for `gpu` or for any. Throws what to
+/// install if there is no NVRTC.
+Compilation compileCuda(const QString& source, const std::map<QString, QString>& headers, Device* gpu);
 
 /// The kernel `entry` of a compiled image, which takes `inputs` pointers and then the output's. The image's
 /// array `shape` holds the grid and the block.
