@@ -15,8 +15,29 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # The first prefix that matches a file is its group. These stand alone, because each redefines what another defines.
 ALONE = ("kernels/cpu/simd.cpp", "engine/gpu/absent.cpp", "engine/gpu/cudnn_absent.cpp", "bench/")
-GROUPS = (*ALONE, "kernels/cuda/", "engine/gpu/", "tests/io/fuzz/", "tests/io/", "tests/", "ui/", "engine/io/", "")
-NEED_CUDA = ("engine/gpu/",)
+# The lab's files use its namespace, whose short names would collide with others'.
+LAB = (
+    "kernels/lab/",
+    "engine/lab/gpu/absent.cpp",
+    "engine/lab/gpu/",
+    "engine/lab/",
+    "app/cli/lab",
+    "ui/lab/",
+    "tests/lab/",
+)
+GROUPS = (
+    *ALONE,
+    *LAB,
+    "kernels/cuda/",
+    "engine/gpu/",
+    "tests/io/fuzz/",
+    "tests/io/",
+    "tests/",
+    "ui/",
+    "engine/io/",
+    "",
+)
+NEED_CUDA = ("engine/gpu/", "engine/lab/gpu/")
 
 
 def flags_of(build: Path) -> tuple[list[str], set[Path]]:
