@@ -356,6 +356,7 @@ QString cudnnVersion(Gpu& gpu) {
 
 std::vector<Kernel> cudnnChoices() {
     std::vector<Kernel> rows;
+    rows.reserve(std::size(algorithmNames) + 1);
     for (int index = 0; index < std::ssize(algorithmNames); ++index)
         rows.push_back(searchingKernel(algorithmNames[index], index));
     rows.push_back(searchingKernel({}, std::nullopt));
