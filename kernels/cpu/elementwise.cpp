@@ -3,8 +3,6 @@
 namespace convscope::cpu {
 namespace {
 
-constexpr int64_t valuesPerTask = 1 << 15;
-
 template <class T>
 struct Unary {
     UnaryProblem problem;

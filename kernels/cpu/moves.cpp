@@ -7,8 +7,6 @@
 namespace convscope::cpu {
 namespace {
 
-constexpr int64_t valuesPerTask = 1 << 15;
-
 /// Gives `fill` one run of outputs after another. It returns how many it wrote, at most those that are left.
 template <class T, class Fill>
 struct Runs {

@@ -31,6 +31,9 @@ int64_t oddLines(int64_t count) {
     return (ceilDiv(count, line) | 1) * line;
 }
 
+/// For kernels that do little with each value.
+constexpr int64_t valuesPerTask = 1 << 15;
+
 /// Enough tasks that the cores finish together.
 inline int64_t wantedTasks() {
     return int64_t{4} * threadCount();
