@@ -49,6 +49,8 @@ int main(int argc, char** argv) {
         ui.choose({}, {"View", "Dark"});
         ui.bench().restore(exampleExperiment());
         ui.choose({}, {"File", "Samples", "Coffee"});
+        ui.selectStep(1);
+        ui.showTab("Settings");
         ui.type("sigma", "6");
         ui.type("wavelength", "30");
         Experiment mistaken = withSetting(ui.document().experiment(), 1, "border", "symmetric").experiment;

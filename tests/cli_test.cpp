@@ -103,11 +103,11 @@ private slots:
 
     void comparesWithWhatIsExpected() {
         QCOMPARE(cli("run x.npy sqrt pow --expect wide.npy").status, 0);
-        const Outcome off = cli("run x.npy add with=0.01 --expect wide.npy");
+        const Outcome off = cli("run x.npy mul with=1.001 --expect wide.npy");
         QCOMPARE(off.status, 1);
-        VERIFY_CONTAINS(
-            off.errors,
-            "16 of 16 values differ. The worst is at [3, 3], where ConvScope has 16.01 and the file has 16.");
+        VERIFY_CONTAINS(off.errors,
+                        "16 of 16 values are too far off. The worst is at [3, 3], where ConvScope has 16.016 "
+                        "and the file has 16.");
         QCOMPARE(cli("run x.npy add with=0.01 --expect wide.npy --tolerance 0.001").status, 0);
         QCOMPARE(cli("run x.npy neg sqrt --expect x.npy").status, 1);
         QCOMPARE(cli("run ones.csv --expect x.npy").status, 1);

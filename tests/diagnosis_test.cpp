@@ -119,16 +119,16 @@ private slots:
     void saysWhereAndInOtherLibrariesWords() {
         const Diagnosis found =
             examine("x conv weights=sobel-x", answerTo("x conv weights=sobel-x border=replicate"));
-        for (const char* part : {"270 of 1620 values differ, all within 1 pixel(s) of the edge",
-                                 "and just as well with border=symmetric", "mode=\"nearest\"",
-                                 "BORDER_REPLICATE", "padding_mode=\"replicate\""}) {
+        for (const char* part :
+             {"270 of 1620 values are too far off, all on the edge", "and just as well with border=symmetric",
+              "mode=\"nearest\"", "BORDER_REPLICATE", "padding_mode=\"replicate\""}) {
             VERIFY_CONTAINS(found.text("mine.npy"), part);
         }
         QCOMPARE(found.adjusted.value().steps[1].value("border").text, "replicate");
         std::vector<double> values = answerTo(usual).toVector();
         values[2 * 540 + 10 * 27 + 9] = NAN;
         VERIFY_CONTAINS(examine(usual, Tensor::of({4, 20, 27}, values)).whereabouts,
-                        "1 of 2160 values differ, only in map(s) 2. The worst is at [0, 2, 10, 9]");
+                        "1 of 2160 values are too far off, only in map 2. The worst is at [0, 2, 10, 9]");
     }
 
     void marksAFolder() {

@@ -96,12 +96,14 @@ private:
             {"symmetric", "reflect", "BORDER_REFLECT", nullptr},
             {"wrap", "wrap", "BORDER_WRAP", "circular"}};
         for (const auto& [ours, scipy, openCv, torch] : borders) {
-            addSetting(convs, where, "border", ours,
-                       fill(QObject::tr("The padding holds other values: mode=\"%1\" in SciPy's ndimage, %2 "
-                                        "in OpenCV, and %3 in PyTorch."),
-                            QString(scipy), QString(openCv),
-                            torch != nullptr ? fill("padding_mode=\"%1\"", QString(torch))
-                                             : QObject::tr("nothing")));
+            const QString inTorch =
+                torch == nullptr ? QString()
+                                 : fill(QObject::tr(", padding_mode=\"%1\" in PyTorch"), QString(torch));
+            addSetting(
+                convs, where, "border", ours,
+                fill(QObject::tr(
+                         "The padding holds other values: mode=\"%1\" in SciPy's ndimage, %2 in OpenCV%3."),
+                     QString(scipy), QString(openCv), inTorch));
         }
         addPaddings(convs, where);
         addSetting(convs, where, "layout", "hwio",

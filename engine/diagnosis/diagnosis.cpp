@@ -178,6 +178,7 @@ QString Diagnosis::text(const QString& fileName) const {
     lines << (alternatives.isEmpty() ? fill(QObject::tr("It matches with %1."), causeNames())
                                      : fill(QObject::tr("It matches with %1, and just as well with %2."),
                                             causeNames(), alternatives.join(QObject::tr(" or "))));
+    if (causes.size() == 1 && alternatives.isEmpty()) return lines.join(u'\n') + u' ' + causes[0].meaning;
     for (const Cause& cause : causes) lines << cause.name + ": " + cause.meaning;
     return lines.join(u'\n');
 }

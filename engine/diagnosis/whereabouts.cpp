@@ -24,13 +24,16 @@ QString whereabouts(const Tensor& ours, const Tensor& theirs, double allowed) {
         ++wrong;
     }
 
-    QString text = fill(QObject::tr("%1 of %2 values differ"), wrong, ours.count());
-    if (4 * deepest <= std::min(shape.width, shape.height))
-        text += fill(QObject::tr(", all within %1 pixel(s) of the edge"), deepest);
+    QString text = fill(QObject::tr("%1 of %2 values are too far off"), wrong, ours.count());
+    if (4 * deepest <= std::min(shape.width, shape.height)) {
+        text += deepest == 1 ? QObject::tr(", all on the edge")
+                             : fill(QObject::tr(", all within %1 pixels of the edge"), deepest);
+    }
     if (maps.size() <= fewMaps && std::cmp_less(maps.size(), shape.maps)) {
         QStringList numbers;
         for (const int64_t map : maps) numbers << toText(map);
-        text += fill(QObject::tr(", only in map(s) %1"), numbers.join(", "));
+        text += fill(maps.size() == 1 ? QObject::tr(", only in map %1") : QObject::tr(", only in maps %1"),
+                     numbers.join(", "));
     }
     return text + fill(QObject::tr(". The worst is at %1, where ConvScope has %2 and the file has %3."),
                        indexText(ours.shape(), difference.worstIndex),

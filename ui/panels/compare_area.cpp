@@ -20,6 +20,19 @@ void refill(QComboBox* box, const std::vector<std::pair<QString, QVariant>>& ite
     box->setCurrentIndex(std::max(box->findData(chosen), 0));
 }
 
+/// Leaving outliers out shows a faint border. But where they are the only errors, it would turn rounding into
+/// a storm, so the scale keeps to a sixteenth of the largest difference at least.
+MapsPtr mapsOfDifference(const Tensor& values) {
+    Maps maps = *Maps::of(values);
+    const auto widen = [](ValueRange& range) {
+        range.usualLow = std::min(range.usualLow, range.low / 16);
+        range.usualHigh = std::max(range.usualHigh, range.high / 16);
+    };
+    widen(maps.all);
+    std::ranges::for_each(maps.each, widen);
+    return std::make_shared<const Maps>(std::move(maps));
+}
+
 } // namespace
 
 CompareArea::CompareArea(Workbench& bench)
@@ -140,7 +153,7 @@ void CompareArea::refresh() {
         Outcome outcome;
         outcome.mismatch = failureOf([&] { outcome.difference = Difference::of(a, b); }).value_or(QString());
         outcome.maps = {Maps::of(a), Maps::of(outcome.difference ? b.reshaped(a.shape()) : b)};
-        if (outcome.difference) outcome.differenceMaps = Maps::of(outcome.difference->values);
+        if (outcome.difference) outcome.differenceMaps = mapsOfDifference(outcome.difference->values);
         return outcome;
     };
     const auto done = [this](const Outcome& outcome) {
@@ -162,10 +175,9 @@ void CompareArea::present() {
     Look b = difference ? a : lookOf(bench_, stepOf(sides_[1]), outcome_.maps[1]);
     b.maps = outcome_.maps[1];
     b.scaleFrom = a.maps;
-    Style exact = bench_.view.style();
-    exact.clipOutliers = false;
 
-    panes_[0]->setLook(mode == DifferenceMap ? Look{outcome_.differenceMaps, nullptr, exact} : a);
+    panes_[0]->setLook(mode == DifferenceMap ? Look{outcome_.differenceMaps, nullptr, bench_.view.style()}
+                                             : a);
     panes_[0]->canvas().setWipe(mode == Wipe ? b : Look());
     panes_[1]->setLook(b);
     panes_[1]->setVisible(mode == SideBySide);
@@ -179,7 +191,7 @@ void CompareArea::present() {
     worst_->setEnabled(difference && difference->unequal > 0);
     if (!difference) return summary_->setText(outcome_.mismatch);
     if (difference->unequal == 0) return summary_->setText(tr("The two are identical."));
-    summary_->setText(fill(tr("Largest difference %1 at %2; RMS %3; %4 of %5 values differ."),
+    summary_->setText(fill(tr("Largest difference %1 at %2; RMS %3; %4 of %5 values are not identical."),
                            toText(std::abs(difference->values.at(difference->worstIndex)), 3),
                            indexText(difference->values.shape(), difference->worstIndex),
                            toText(difference->rootMeanSquare, 3), difference->unequal,
