@@ -175,7 +175,17 @@ private slots:
         QCOMPARE(cli("info step.png --json").json()["shape"].toArray(), (QJsonArray{1, 3, 6, 8}));
         VERIFY_CONTAINS(cli("info wide.npy").out, "4×4  f64");
         VERIFY_CONTAINS(cli("steps conv").out, "border=zero|replicate");
-        QCOMPARE(cli("selftest --json").json()["passed"], true);
+    }
+
+    void selftestReportsTheHardwareAndMissesWhatIsRequired() {
+        const QJsonObject report = cli("selftest --json --backend cpu").json();
+        QCOMPARE(report["passed"], true);
+        QCOMPARE(report["hardware"]["cpu"], hostDevice().name());
+        QVERIFY(report["hardware"]["free_memory_bytes"].toDouble() > 0);
+        const Outcome missing = cli("selftest --json --backend cuda --gpu 99");
+        QCOMPARE(missing.status, 1);
+        QCOMPARE(missing.json()["passed"], false);
+        QCOMPARE(cli("selftest --backend gpu").status, 2);
     }
 
     void runsASavedExperimentOnOtherInputs() {

@@ -13,7 +13,7 @@ add_library(convscope_ui STATIC
     editors/tensor_field.cpp editors/weights_table.cpp
     window/archive_dialog.cpp window/backend_bar.cpp window/document_file.cpp
     window/exporter.cpp window/importer.cpp window/main_window.cpp window/manual.cpp window/menus.cpp
-    window/notice_bar.cpp
+    window/notice_bar.cpp window/site_dialogs.cpp
     editors/notes_edit.h)
 add_subdirectory(lessons)
 add_subdirectory(network)

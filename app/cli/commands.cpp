@@ -25,7 +25,7 @@ const char* const usage = QT_TRANSLATE_NOOP("QObject", R"(Usage:
   convscope-cli timings [FILE.json]       print saved timings, or the set that comes with ConvScope
   convscope-cli info FILE [--json]        the shape and type of what a file holds
   convscope-cli backends [--json]         the back ends and GPUs, and why any is unavailable
-  convscope-cli selftest [--json]         check every available back end against the reference
+  convscope-cli selftest [--json]         check every available back end, and each --backend NAME, against the reference
   convscope-cli steps [NAME]              the steps and presets, or the settings of one
 
 A step is a name and its KEY=VALUE settings, and reads the result before it:
@@ -73,7 +73,7 @@ ExitStatus dispatch(const QStringList& arguments) {
         {"sweep", sweep, forLab + QStringList("values")},
         {"timings", timings, {"json", "o", "output", "pinned"}},
         {lab::kernelProcessCommand, kernelProcess, {}},
-        {"selftest", selftest, {"gpu", "json"}},
+        {"selftest", selftest, {"backend", "gpu", "json"}},
         {"backends", backends, {"gpu", "json"}},
         {"info", info, {"json"}},
         {"steps", steps, {}}};

@@ -1,5 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/core/error.h"
+#include "engine/gpu/gpus.h"
+#include "engine/lab/records.h"
 #include "engine/ops/step_words.h"
 #include "engine/run/measure.h"
 
@@ -15,6 +17,7 @@ normal:shape=2x40x7x7 conv weights=random:filters=70 bias=normal scale=0.5 sigmo
 normal:shape=1x32x61x130 conv weights=random:filters=40 bias=normal relu
 normal:shape=3x67x45 matmul with=normal:shape=45x301 bias=normal silu softmax
 normal:shape=5x33x40 as=x sin hypot with=x mean axis=1
+normal:shape=1x24x19x23 conv weights=random:filters=33 stride=2 resize scale=2 pad by=-5 concat with=normal:shape=1x2x10x14 transpose
 )";
 
 Verdict checkBackend(const Backend& backend) {
@@ -37,10 +40,20 @@ Verdict checkBackend(const Backend& backend) {
     return total;
 }
 
+QJsonObject hardwareOf(const lab::Machine& machine) {
+    QJsonObject hardware{{"computer", QSysInfo::machineHostName()},
+                         {"free_memory_bytes", qint64{hostDevice().freeBytes()}},
+                         {"gpus", QJsonArray::fromStringList(gpuNames())}};
+    for (const QString& key : lab::machineKeys()) hardware[key] = machine.fact(key);
+    return hardware;
+}
+
 } // namespace
 
 ExitStatus selftest(const Request& request) {
     if (!request.words.isEmpty()) fail(QObject::tr("selftest takes no files."));
+    QStringList required;
+    for (const QString& name : request.options.values("backend")) required << backendInfo(name).name;
     QJsonArray results;
     std::vector<QStringList> rows;
     bool allPassed = true;
@@ -62,14 +75,21 @@ ExitStatus selftest(const Request& request) {
                             verdict.passed()
                                 ? fill(QObject::tr("%1 values on %2"), verdict.checked, status.device)
                                 : verdict.failure});
+        } else if (required.contains(info.name)) {
+            allPassed = false;
+            result["passed"] = false;
+            result["failure"] = status.reason;
+            rows.push_back({info.name, QObject::tr("MISSING"), status.reason});
         } else {
             rows.push_back({info.name, QObject::tr("skipped"), status.reason});
         }
         results << result;
     }
+    const lab::Machine machine = lab::Machine::here(request.gpu());
     if (request.json()) {
-        print(QJsonObject{{"passed", allPassed}, {"results", results}});
+        print(QJsonObject{{"passed", allPassed}, {"hardware", hardwareOf(machine)}, {"results", results}});
     } else {
+        print(machine.text());
         printTable(rows);
     }
     return allPassed ? Success : Mismatch;

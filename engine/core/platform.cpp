@@ -4,12 +4,15 @@
 #include <QFile>
 #include <QRegularExpression>
 #include <QSettings>
+#include <QThread>
 #include <algorithm>
+#include <cstdio>
 
 #include "engine/core/text.h"
 
 #ifdef _WIN32
-#define NOMINMAX
+#include <fcntl.h>
+#include <io.h>
 #include <windows.h>
 #else
 #include <dlfcn.h>
@@ -37,6 +40,7 @@ void preferLargePages(void* /*block*/, int64_t /*bytes*/) {} // needs a privileg
 
 void* openLibrary(const QString& nameOrPath) {
     const DWORD beside = QDir::isAbsolutePath(nameOrPath) ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0;
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS, nullptr); // a damaged library would otherwise open a dialog
     return LoadLibraryExW(QDir::toNativeSeparators(nameOrPath).toStdWString().c_str(), nullptr,
                           LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | beside);
 }
@@ -52,6 +56,48 @@ QString nvidiaLibraryName(const QString& stem, int version) {
 
 QString nvidiaDriverName() {
     return "nvcuda.dll";
+}
+
+QString homeFolder() {
+    return qEnvironmentVariable("USERPROFILE");
+}
+
+QStringList installationPatterns() {
+    const std::pair<const char*, const char*> places[] = {
+        {"ProgramFiles", "/NVIDIA/CUDNN/v9*"},
+        {"ProgramFiles", "/NVIDIA GPU Computing Toolkit/CUDA/v*"},
+        {"APPDATA", "/Python/Python3*"},
+        {"LOCALAPPDATA", "/Programs/Python/Python3*"},
+        {"LOCALAPPDATA", "/Packages/PythonSoftwareFoundation.*/LocalCache/local-packages/Python3*"},
+        {"ProgramFiles", "/Python3*"}};
+    QStringList patterns;
+    for (const auto& [variable, below] : places) {
+        if (!qEnvironmentVariableIsEmpty(variable)) patterns << qEnvironmentVariable(variable) + below;
+    }
+    // NVIDIA tells users to put cuDNN on the path, which `openLibrary` does not search.
+    return patterns + qEnvironmentVariable("PATH").split(u';');
+}
+
+QStringList libraryPatterns(int cudaVersion) {
+    const QString matching = fill("bin/%1.*", cudaVersion);
+    QStringList patterns{".",     matching,    matching + "/x64", "bin",
+                         "bin/*", "bin/*/x64", "Library/bin",     "Library/bin/x64"};
+    for (const QString packages : {"", "Lib/site-packages/", "site-packages/"})
+        patterns << packages + "nvidia/*/bin" << packages + "nvidia/*/bin/x86_64" << packages + "torch/lib";
+    return patterns;
+}
+
+void useUtf8Streams() {
+    for (FILE* stream : {stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
+    // The console outlives us, so it gets its code page back.
+    static const auto restore = qScopeGuard([before = GetConsoleOutputCP()] { SetConsoleOutputCP(before); });
+    SetConsoleOutputCP(CP_UTF8);
+}
+
+void waitForEndOfInput() {
+    // A pending read would block every DLL that looks at the standard input as it loads.
+    while (PeekNamedPipe(GetStdHandle(STD_INPUT_HANDLE), nullptr, 0, nullptr, nullptr, nullptr) != 0)
+        QThread::msleep(100);
 }
 
 #else
@@ -108,6 +154,31 @@ QString nvidiaLibraryName(const QString& stem, int version) {
 
 QString nvidiaDriverName() {
     return "libcuda.so.1";
+}
+
+QString homeFolder() {
+    return QDir::homePath();
+}
+
+QStringList installationPatterns() {
+    return {"/usr/local/cuda",
+            "/usr/local/cuda-*",
+            "/opt/cuda",
+            homeFolder() + "/.local",
+            homeFolder() + "/.pyenv/versions/*",
+            "/usr/local",
+            "/opt/conda"};
+}
+
+QStringList libraryPatterns(int /*cudaVersion*/) {
+    return {".", "lib64", "lib", "nvidia/*/lib", "lib*/python3*/*-packages/nvidia/*/lib"};
+}
+
+void useUtf8Streams() {}
+
+void waitForEndOfInput() {
+    while (std::getchar() != EOF) {
+    }
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/gpu/library_folders.h"
 #include "engine/gpu/vendors.h"
 
 namespace convscope {
@@ -14,9 +15,7 @@ Library findCublas() {
         if (auto library = Library::find(platform::nvidiaLibraryName("cublas", version), core->folder()))
             return *library;
     }
-    fail(
-        QObject::tr("cuBLAS was not found. Install the CUDA toolkit or run “pip install nvidia-cublas”, or "
-                    "name its folder in CONVSCOPE_CUDA_LIBRARIES."));
+    fail(QObject::tr("cuBLAS was not found. %1"), howToAdd("cublas"));
 }
 
 struct Cublas {

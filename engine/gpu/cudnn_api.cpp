@@ -2,17 +2,14 @@
 
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/gpu/library_folders.h"
 
 namespace convscope {
 namespace {
 
 /// cuDNN aborts the process when it first misses one of its parts, so each is loaded here beforehand.
 Library findCudnn() {
-    const QString cure =
-        QObject::tr(
-            "Run “pip install nvidia-cudnn-cu%1” or install cuDNN 9 from developer.nvidia.com/cudnn, or "
-            "name its folder in CONVSCOPE_CUDA_LIBRARIES.")
-            .arg(CUDART_VERSION / 1000);
+    const QString cure = howToAdd("cudnn");
     const std::optional<Library> library = Library::find(platform::nvidiaLibraryName("cudnn", 9));
     if (!library) fail(QObject::tr("cuDNN 9 was not found. %1"), cure);
     const auto require = [&](const QString& stem, int version) {

@@ -1,9 +1,9 @@
 #include "engine/gpu/gpu.h"
 
-#include <QFile>
 #include <cstring>
 
 #include "engine/core/error.h"
+#include "engine/gpu/fatbins.h"
 #include "kernels/threads.h"
 
 #define CONVSCOPE_CUDA(function, ...) check(driver_.function(__VA_ARGS__), #function)
@@ -201,10 +201,10 @@ void* Gpu::find(const std::string& module, const std::string& name) {
     const std::scoped_lock lock(modulesMutex_);
     CUmodule& loaded = modules_[module];
     if (loaded == nullptr) {
-        QFile fatbin(QString::fromStdString(":/cuda/" + module + ".fatbin"));
-        if (!fatbin.open(QIODevice::ReadOnly))
-            fail(QObject::tr("The GPU code %1 is missing from this build."), fatbin.fileName());
-        CONVSCOPE_CUDA(cuModuleLoadData, &loaded, fatbin.readAll().constData());
+        const QString file = QString::fromStdString(module);
+        const QByteArray fatbin = readFatbin(file);
+        if (fatbin.isEmpty()) fail(QObject::tr("The GPU code %1 is missing from this build."), file);
+        CONVSCOPE_CUDA(cuModuleLoadData, &loaded, fatbin.constData());
     }
     CUfunction function = nullptr;
     CONVSCOPE_CUDA(cuModuleGetFunction, &function, loaded, name.c_str());

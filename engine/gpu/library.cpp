@@ -1,54 +1,13 @@
 #include "engine/gpu/library.h"
 
 #include <QDir>
-#include <QStandardPaths>
 
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/core/site.h"
+#include "engine/gpu/library_folders.h"
 
 namespace convscope {
-namespace {
-
-/// The existing folders under `root` that match a pattern such as "lib/python3*/site-packages", newest first.
-QStringList matching(const QString& root, const QString& pattern) {
-    QStringList folders{root};
-    for (const QString& part : pattern.split(u'/')) {
-        QStringList deeper;
-        for (const QString& folder : folders) {
-            for (const QFileInfo& entry : QDir(folder).entryInfoList(
-                     {part}, QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed)) {
-                deeper << entry.filePath();
-            }
-        }
-        folders = deeper;
-    }
-    return folders;
-}
-
-QStringList usualFolders() {
-    QStringList roots{"/usr/local/cuda", QDir::home().filePath(".local")};
-    for (const char* variable : {"CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX", "VIRTUAL_ENV"})
-        roots.prepend(qEnvironmentVariable(variable));
-    for (const char* python : {"python3", "python"}) {
-        const QString folder = QStandardPaths::findExecutable(python).section(u'/', 0, -2);
-        roots << folder.section(u'/', 0, -2) << folder;
-    }
-    roots << matching(qEnvironmentVariable("ProgramFiles", "/nonexistent"), "NVIDIA/CUDNN/v9*");
-
-    QStringList folders;
-    for (const QString& root : roots) {
-        if (!QDir::isAbsolutePath(root)) continue;
-        for (const char* pattern : {"lib64", "lib", "bin", "bin/*", "bin/*/x64", "Library/bin",
-                                    "lib/python3*/*-packages/nvidia/*/lib", "Lib/site-packages/nvidia/*/bin",
-                                    "Lib/site-packages/torch/lib"}) {
-            folders << matching(root, pattern);
-        }
-    }
-    folders.removeDuplicates();
-    return folders;
-}
-
-} // namespace
 
 std::optional<Library> Library::open(const QString& nameOrPath) {
     void* handle = platform::openLibrary(nameOrPath);
@@ -58,15 +17,16 @@ std::optional<Library> Library::open(const QString& nameOrPath) {
 std::optional<Library> Library::find(const QString& fileName, const QString& preferredFolder) {
     const auto firstIn = [&](const QStringList& folders) -> std::optional<Library> {
         for (const QString& folder : folders) {
-            if (!QDir::isAbsolutePath(folder)) continue; // a relative one would lie in the working directory
             if (std::optional<Library> library = open(QDir(folder).filePath(fileName))) return library;
         }
         return std::nullopt;
     };
-    const QStringList named = qEnvironmentVariable("CONVSCOPE_CUDA_LIBRARIES").split(QDir::listSeparator());
-    if (std::optional<Library> library = firstIn(QStringList(preferredFolder) + named)) return library;
+    QStringList named;
+    if (!preferredFolder.isEmpty()) named << preferredFolder;
+    for (const QString& root : site::namedLibraryFolders()) named << libraryFoldersIn(root);
+    if (std::optional<Library> library = firstIn(named)) return library;
     if (std::optional<Library> library = open(fileName)) return library;
-    return firstIn(usualFolders());
+    return firstIn(usualLibraryFolders());
 }
 
 QString Library::folder() const {

@@ -18,7 +18,8 @@ namespace convscope {
 class Library {
 public:
     static std::optional<Library> open(const QString& nameOrPath);
-    /// Looks where NVIDIA's installers, pip and conda put it, `preferredFolder` first.
+    /// Looks in `preferredFolder`, in the folders that were named, where the system looks, and then where
+    /// NVIDIA's installers, pip and conda put it.
     static std::optional<Library> find(const QString& fileName, const QString& preferredFolder = {});
 
     /// Empty if the system found it.

@@ -6,6 +6,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/guarded.h"
+#include "engine/core/platform.h"
 #include "engine/gpu/gpus.h"
 #include "engine/io/files.h"
 #include "engine/lab/kernel_wire.h"
@@ -23,8 +24,7 @@ void enter(Phase phase) {
 /// A parent that crashes closes our input. Without this, an endless kernel would keep the GPU for good.
 void endWithParent() {
     std::thread([] {
-        while (std::getchar() != EOF) {
-        }
+        platform::waitForEndOfInput();
         std::_Exit(1);
     }).detach();
 }

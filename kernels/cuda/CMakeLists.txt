@@ -22,18 +22,29 @@ foreach(architecture IN LISTS CONVSCOPE_CUDA_ARCHITECTURES)
     endif()
 endforeach()
 
+set(CONVSCOPE_FATBINS "" CACHE PATH "A folder of fatbins that another build has made of the same sources")
+set(folder ${CMAKE_CURRENT_BINARY_DIR})
+if(CONVSCOPE_FATBINS)
+    set(folder ${CONVSCOPE_FATBINS})
+endif()
+
 set(fatbins)
 foreach(module direct_conv gathering_conv naive passes peaks product sliding_conv split tiled winograd_conv)
+    list(APPEND fatbins ${folder}/${module}.fatbin)
+    if(CONVSCOPE_FATBINS)
+        continue()
+    endif()
     add_custom_command(OUTPUT ${module}.fatbin
         COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${flags} -fatbin -Xfatbin -compress-all -MD -MF ${module}.d
             -o ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin ${CMAKE_CURRENT_SOURCE_DIR}/${module}.cu
         DEPENDS ${module}.cu DEPFILE ${module}.d COMMENT "Compiling ${module}.cu" VERBATIM)
-    list(APPEND fatbins ${CMAKE_CURRENT_BINARY_DIR}/${module}.fatbin)
 endforeach()
+add_custom_target(convscope_fatbins DEPENDS ${fatbins})
 
 add_library(convscope_cuda_kernels STATIC
     direct_conv_plan.cpp gathering_conv_plan.cpp kernels.cpp product_plan.cpp sliding_conv_plan.cpp
-    split_plan.cpp winograd_conv_plan.cpp ${fatbins})
-set_target_properties(convscope_cuda_kernels PROPERTIES FATBINS "${fatbins}")
+    split_plan.cpp winograd_conv_plan.cpp)
+add_dependencies(convscope_cuda_kernels convscope_fatbins)
+set_target_properties(convscope_cuda_kernels PROPERTIES FATBINS "${fatbins}" FATBIN_FOLDER ${folder})
 target_include_directories(convscope_cuda_kernels SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(convscope_cuda_kernels INTERFACE CONVSCOPE_OLDEST_GPU=${oldest})

@@ -26,7 +26,9 @@ void WindowDriver::isolate() {
     qputenv("XDG_DATA_HOME", QFile::encodeName(home.path()));
     QSettings::setDefaultFormat(QSettings::IniFormat);
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, home.path());
+    QSettings::setPath(QSettings::IniFormat, QSettings::SystemScope, home.filePath("machine"));
     QSettings().clear();
+    QSettings(QSettings::SystemScope).clear();
     QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)).removeRecursively();
     applySavedTheme();
 }

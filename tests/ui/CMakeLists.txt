@@ -2,7 +2,7 @@ add_library(convscope_window_driver STATIC ../support/window_driver.cpp window_f
 set_target_properties(convscope_window_driver PROPERTIES AUTOMOC ON)
 target_link_libraries(convscope_window_driver PUBLIC convscope_test_support convscope_ui)
 
-foreach(suite main_job workbench keeping_work network classroom random_use)
+foreach(suite site main_job workbench keeping_work network classroom random_use)
     convscope_test(${suite} convscope_window_driver)
 endforeach()
 target_link_libraries(network_test PRIVATE convscope_onnx_schema)
@@ -18,3 +18,8 @@ if(TARGET convscope_cuda_kernels AND LINUX)
         CONVSCOPE_CLI="$<TARGET_FILE:convscope-cli>" CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
     add_dependencies(gpu_faults_test faulty_driver convscope-cli)
 endif()
+
+add_library(stand_in_library MODULE ../stand_in_library.cpp)
+target_link_libraries(stand_in_library PRIVATE Qt6::Core)
+target_compile_definitions(site_test PRIVATE CONVSCOPE_STAND_IN="$<TARGET_FILE:stand_in_library>")
+add_dependencies(site_test stand_in_library)

@@ -2,11 +2,15 @@
 
 #include <QSettings>
 
+#include "engine/core/log.h"
 #include "engine/gpu/gpus.h"
 
 namespace convscope {
 
-Backends::Backends() : chosen_(QSettings().value("backends").toStringList()) {
+Backends::Backends() {
+    // An administrator's default can be one string with commas.
+    chosen_ =
+        QSettings().value("backends").toStringList().join(u',').remove(u' ').split(u',', Qt::SkipEmptyParts);
     useGpu(QSettings().value("gpu", 0).toInt());
 }
 
@@ -48,7 +52,7 @@ bool Backends::isAvailable(const QString& name) const {
 
 void Backends::useGpu(int index) {
     gpu_ = index;
-    QSettings().setValue("gpu", index);
+    if (QSettings().value("gpu", 0).toInt() != index) QSettings().setValue("gpu", index);
     statuses_.clear();
     prober_.request(
         this, {}, Worker::Urgency::Now, [](Progress&) { return gpuNames(); },
@@ -75,6 +79,7 @@ void Backends::probe(const QString& name) {
             const bool wasAvailable = isAvailable(status.name);
             if (wasAvailable && status.available()) return;
             statuses_[status.name] = status;
+            writeLog(status.name + ": " + (status.available() ? status.device : status.reason));
             emit changed();
             if (!status.isFault || toldFaults_.contains(status.reason)) return;
             toldFaults_ << status.reason;

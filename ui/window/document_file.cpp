@@ -3,6 +3,8 @@
 #include <QFileDialog>
 #include <QMessageBox>
 
+#include "engine/core/error.h"
+#include "engine/core/site.h"
 #include "ui/window/importer.h"
 
 namespace convscope {
@@ -57,7 +59,7 @@ void DocumentFile::read(const QString& path, const std::function<void()>& opened
 }
 
 void DocumentFile::open(const QString& path) {
-    openAs(path, path);
+    site::isHandedOut(path) ? openCopy(path) : openAs(path, path);
 }
 
 void DocumentFile::openCopy(const QString& path) {
@@ -117,6 +119,9 @@ void DocumentFile::saveTo(const QString& path, const std::function<void()>& then
     bench_.files.request(
         this, "save " + path, Worker::Urgency::Now,
         [path, saved = bench_.snapshot()](Progress&) {
+            if (site::isHandedOut(path))
+                fail(tr("%1 is in a folder that is read-only, since the class shares it. Save it elsewhere."),
+                     path);
             saveExperiment(path, saved);
             return saved.experiment;
         },

@@ -4,6 +4,7 @@
 #include <QSettings>
 #include <QUrl>
 
+#include "engine/core/site.h"
 #include "engine/experiment/experiment_file.h"
 #include "engine/inspect/prediction.h"
 #include "engine/model/import.h"
@@ -37,7 +38,7 @@ QString lastFolder() {
 }
 
 void rememberFolderOf(const QString& path) {
-    QSettings().setValue("folder", QFileInfo(path).absolutePath());
+    if (!site::isHandedOut(path)) QSettings().setValue("folder", QFileInfo(path).absolutePath());
 }
 
 Importer::Importer(Workbench& bench, NoticeBar& notices, QWidget* window)
@@ -105,9 +106,9 @@ void Importer::open(const QStringList& paths, const Receiver& receiver) {
         receiver);
 }
 
-void Importer::chooseFiles(const Receiver& receiver) {
+void Importer::chooseFiles(const Receiver& receiver, const QString& folder) {
     auto* dialog = new QFileDialog(
-        window_, tr("Open"), lastFolder(),
+        window_, tr("Open"), folder.isEmpty() ? lastFolder() : folder,
         tr("Images, tensors, models and experiments") +
             " (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.pnm *.pbm *.pgm *.ppm *.tif *.tiff "
             "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.json *.onnx *.pb *.cu *.convscope);;" +

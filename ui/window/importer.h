@@ -23,7 +23,8 @@ public:
     static bool holdsModel(const QMimeData& data);
     void take(const QMimeData& data, const Receiver& receiver = {});
     void open(const QStringList& paths, const Receiver& receiver = {});
-    void chooseFiles(const Receiver& receiver = {});
+    /// Starts in `folder`, or where the user last was.
+    void chooseFiles(const Receiver& receiver = {}, const QString& folder = {});
     /// Turns edits into buttons. They hold whole experiments, so they are withdrawn at the next change.
     std::vector<NoticeBar::Choice> offer(const std::vector<Edit>& edits,
                                          const std::vector<AssetPtr>& thenPlace = {});

@@ -7,6 +7,7 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "engine/core/site.h"
 #include "ui/lessons/lesson_gallery.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/panels/steps_panel.h"
@@ -14,6 +15,7 @@
 #include "ui/window/backend_bar.h"
 #include "ui/window/main_window.h"
 #include "ui/window/manual.h"
+#include "ui/window/site_dialogs.h"
 
 namespace convscope {
 namespace {
@@ -52,6 +54,9 @@ private:
         open->setToolTip(
             QObject::tr("Open images, filters, a bias or an experiment. You can also drop or paste them."));
         toolbar_->addAction(open);
+        QAction* course = add(menu, QObject::tr("Open from the &course…"), {},
+                              [window] { window->importer().chooseFiles({}, site::courseFolder()); });
+        course->setVisible(!site::courseFolder().isEmpty());
 
         QAction* lessons = add(menu, QObject::tr("&Lessons…"), QKeySequence(Qt::Key_F2), [window] {
             auto* gallery = new LessonGallery(window->bench().analyst, window);
@@ -267,6 +272,9 @@ private:
             auto* open = window->findChild<Manual*>();
             (open != nullptr ? open : new Manual(window))->show();
         });
+        add(menu, QObject::tr("&GPU libraries…"), {},
+            [window = &window_] { showGpuLibraries(window->bench(), window); });
+        add(menu, QObject::tr("L&og"), {}, [window = &window_] { showLog(window); });
         add(menu, QObject::tr("&About and credits"), {}, [window = &window_] {
             QFile credits(":/CREDITS.md");
             credits.open(QIODevice::ReadOnly);

@@ -3,6 +3,8 @@
 #include <QAccessible>
 #include <QStyle>
 
+#include "engine/core/log.h"
+
 namespace convscope {
 
 NoticeBar::NoticeBar() {
@@ -24,6 +26,7 @@ NoticeBar::NoticeBar() {
 }
 
 void NoticeBar::post(Kind kind, const QString& message, const std::vector<Choice>& choices) {
+    if (kind == Kind::Trouble) writeLog(message);
     std::ranges::for_each(std::exchange(buttons_, {}), retire);
     for (const Choice& choice : choices) {
         choices_->addWidget(buttons_.emplace_back(new QPushButton(literal(choice.label))));

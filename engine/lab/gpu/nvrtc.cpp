@@ -4,6 +4,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/gpu/library_folders.h"
 #include "engine/lab/gpu/calls.h"
 #include "engine/lab/gpu/services.h"
 
@@ -22,9 +23,7 @@ Library findNvrtc() {
         }
         return *library;
     }
-    fail(QObject::tr(
-        "NVRTC, which compiles your kernel, was not found. Install the CUDA toolkit or run “pip install "
-        "nvidia-cuda-nvrtc”, or name its folder in CONVSCOPE_CUDA_LIBRARIES."));
+    fail(QObject::tr("NVRTC, which compiles your kernel, was not found. %1"), howToAdd("cuda-nvrtc"));
 }
 
 struct Nvrtc {
