@@ -22,6 +22,10 @@ else()
     string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 
+if(WIN32)
+    add_compile_definitions(NOMINMAX _WIN32_WINNT=0x0A00)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
@@ -42,6 +46,7 @@ add_subdirectory(engine)
 add_subdirectory(engine/lab)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(installer)
 if(BUILD_TESTING)
     add_subdirectory(tests)
     add_subdirectory(bench)

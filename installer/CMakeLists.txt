@@ -1,0 +1,36 @@
+# What "cmake --install" lays out. The scripts beside this file make the packages from that.
+include(GNUInstallDirs)
+
+if(WIN32)
+    set(programs .)
+    set(data .)
+    set(documents .)
+    set(licence LICENSE.txt)
+    add_subdirectory(windows)
+else()
+    set(programs ${CMAKE_INSTALL_BINDIR})
+    set(data ${CMAKE_INSTALL_DATADIR}/convscope)
+    set(documents ${CMAKE_INSTALL_DATADIR}/doc/convscope)
+    set(licence copyright)
+    add_subdirectory(linux)
+endif()
+
+# A Qt that lies outside the system's folders is still found after installing.
+set_target_properties(convscope convscope-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS convscope convscope-cli RUNTIME DESTINATION ${programs})
+if(TARGET convscope_gpu_code)
+    set_target_properties(convscope convscope-cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib/convscope)
+    install(TARGETS convscope_gpu_code RUNTIME DESTINATION ${programs} LIBRARY DESTINATION lib/convscope
+        ARCHIVE DESTINATION lib COMPONENT unused EXCLUDE_FROM_ALL)
+endif()
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+install(DIRECTORY ${resources}/samples ${resources}/lessons DESTINATION ${data})
+install(DIRECTORY ${resources}/network DESTINATION ${data}/samples PATTERN *.py EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${documents})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} RENAME ${licence})
+install(FILES ${resources}/CREDITS.md linking.txt DESTINATION ${documents}/licenses)
+foreach(part colormaps fonts network)
+    install(FILES ${resources}/${part}/LICENSE.txt DESTINATION ${documents}/licenses RENAME ${part}.txt)
+endforeach()

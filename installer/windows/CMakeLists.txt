@@ -1,0 +1,12 @@
+foreach(program convscope convscope-cli)
+    if(program STREQUAL convscope)
+        set(description ConvScope)
+    else()
+        set(description "ConvScope's command line")
+    endif()
+    configure_file(program.rc.in ${program}.rc @ONLY)
+    target_sources(${program} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${program}.rc)
+    if(MSVC)
+        target_link_options(${program} PRIVATE /MANIFEST:NO) # the resources hold ours
+    endif()
+endforeach()
