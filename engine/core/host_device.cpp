@@ -1,4 +1,4 @@
-#include <chrono>
+#include <QElapsedTimer>
 #include <cstring>
 #include <new>
 
@@ -64,9 +64,10 @@ Device& hostDevice() {
 }
 
 double wallTime(const std::function<void()>& work) {
-    const auto begin = std::chrono::steady_clock::now();
+    QElapsedTimer clock; // MinGW's steady_clock moves only with the system's tick, of up to 16 ms
+    clock.start();
     work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+    return 1e-9 * static_cast<double>(clock.nsecsElapsed());
 }
 
 } // namespace convscope

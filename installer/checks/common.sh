@@ -108,7 +108,7 @@ job_in_window() {
     focus_window 'velse 1.*ConvScope'
     xdotool key alt+f e r
     focus_window '^Export'
-    xdotool key ctrl+a type --delay 30 "$(as_typed exported.npy)"
+    xdotool key Home shift+End type --delay 30 "$(as_typed exported.npy)"
     xdotool key Return
     eventually "the result is exported" test -s "$work/exported.npy"
     expect_status 0 run job.convscope --expect exported.npy

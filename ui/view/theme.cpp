@@ -103,6 +103,8 @@ void applyTheme(bool dark, bool largeText) {
     QApplication::setPalette(paletteOf(colors));
     QToolTip::setPalette(paletteOf(colors));
     qApp->setStyleSheet(rules); // last, since it makes every widget take up the rest
+    QApplication::setFont(
+        font); // again: on Windows, the first style sheet brings back the system's menu font
 }
 
 QFont scaledFont(QFont font, double factor, bool bold) {
