@@ -128,8 +128,10 @@ private slots:
         const Experiment before = ui->document().experiment();
         ui->drop({ui->write("w.npy", ones({4, 2, 3, 3}))});
         for (const char* part : {"1×3×300×451", "4×2×3×3"}) VERIFY_CONTAINS(ui->notice(), part);
-        ui->drop({ui->write("<b>cut.png", QByteArray("\x89PNG\r\n\x1a\n...."))});
-        VERIFY_CONTAINS(ui->notice(), "<b>cut.png");
+        const QString markup =
+            QSysInfo::productType() == "windows" ? "&lt;cut.png" : "<b>cut.png"; // no < there
+        ui->drop({ui->write(markup, QByteArray("\x89PNG\r\n\x1a\n...."))});
+        VERIFY_CONTAINS(ui->notice(), markup);
         ui->type("pad", "3000000");
         for (const char* part : {"1×6×6000290×6000441", "memory"}) VERIFY_CONTAINS(ui->notice(), part);
         QCOMPARE(ui->find<QComboBox>("pad").currentText(), "same");
