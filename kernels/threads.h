@@ -55,7 +55,9 @@ private:
         /// two.
         void waitWhile(State unwanted) const {
             const auto patience = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
-            while (state == unwanted && std::chrono::steady_clock::now() < patience) {
+            // The count is for MinGW, whose clock can stand still for 16 ms.
+            for (int looks = 0; looks < 50'000 && state == unwanted; ++looks) {
+                if (std::chrono::steady_clock::now() >= patience) break;
             }
             state.wait(unwanted);
         }

@@ -36,7 +36,7 @@ QJsonArray describeLayers(const Request& request, std::vector<QStringList>& rows
     if (!model.obstacle.isEmpty()) request.notes << model.obstacle;
     const Plan plan = makePlan(model.experiment);
     const std::vector<StepCost> costs = stepCosts(model.experiment, plan);
-    rows.push_back({});
+    rows.emplace_back();
     rows.push_back({QObject::tr("layer"), QObject::tr("shape"), QObject::tr("step"),
                     QObject::tr("parameters"), "FLOPs"});
     QJsonArray layers;

@@ -142,8 +142,8 @@ Tensor inShapeOf(const Tensor& ours, const Tensor& theirs) {
     return given == wanted || isStacked ? theirs.reshaped(ours.shape()) : theirs;
 }
 
-Examiner::Examiner(const Experiment& experiment, int step, Tensor ours, std::optional<double> tolerance)
-    : experiment_(experiment), ours_(std::move(ours)), tolerance_(tolerance) {
+Examiner::Examiner(Experiment experiment, int step, Tensor ours, std::optional<double> tolerance)
+    : experiment_(std::move(experiment)), ours_(std::move(ours)), tolerance_(tolerance) {
     experiment_.steps.resize(step + 1);
 }
 

@@ -38,7 +38,7 @@ class Examiner {
 public:
     /// `ours` is the step's result, on the host. Without a `tolerance`, it follows the precision and the
     /// sums.
-    Examiner(const Experiment& experiment, int step, Tensor ours, std::optional<double> tolerance = {});
+    Examiner(Experiment experiment, int step, Tensor ours, std::optional<double> tolerance = {});
 
     /// Throws Cancelled if it is stopped.
     Diagnosis examine(const Asset& theirs, Progress& progress);

@@ -55,7 +55,7 @@ const AssetPtr& Datum::asset() const {
 }
 
 std::vector<double> Datum::numbers() const {
-    const Tensor& tensor = std::get<Tensor>(asset()->content);
+    const auto& tensor = std::get<Tensor>(asset()->content);
     std::vector<double> all = tensor.toVector();
     if (tensor.type() == DType::F32) {
         for (double& number : all) number = shortestDecimal(static_cast<float>(number));

@@ -9,7 +9,7 @@
 namespace convscope {
 namespace {
 
-using Taps = std::vector<Resampling::Tap>;
+using Mix = std::vector<Resampling::Tap>;
 
 /// One axis of a resize.
 struct Stretch {
@@ -46,7 +46,7 @@ struct Stretch {
                     const double at = positionOf(output);
                     const double rounded[] = {std::ceil(at - 0.5), std::floor(at + 0.5), std::floor(at),
                                               std::ceil(at)};
-                    return Taps{{within(rounded[static_cast<int>(round)])}};
+                    return Mix{{within(rounded[static_cast<int>(round)])}};
                 }};
     }
 
@@ -55,7 +55,7 @@ struct Stretch {
         const int most = checkedSize(static_cast<int64_t>(std::ceil(2 * radius)));
         return {outputs, most, [*this, radius, skipsOutside, most](int64_t output) {
                     const double centre = positionOf(output);
-                    Taps taps;
+                    Mix taps;
                     double total = 0;
                     for (int tap = 1; tap <= most; ++tap) {
                         const double at = std::floor(centre - radius) + tap;
@@ -134,7 +134,7 @@ int buildPad(StepContext& context) {
         const auto tapsOf = [=](int64_t place) {
             const int source =
                 borderIndex(static_cast<int>(place) - before - cut, static_cast<int>(kept), border);
-            return Taps{{source < 0 ? -1 : cut + source}};
+            return Mix{{source < 0 ? -1 : cut + source}};
         };
         node =
             addResampling(context, node, axis,
@@ -152,7 +152,7 @@ int buildTake(StepContext& context) {
     if (std::ranges::any_of(places, [length](int place) { return place < -length || place >= length; }))
         context.settings.reject("index", fill(QObject::tr("%1 to %2"), -length, length - 1));
     return addResampling(context, input, axis, {std::ssize(places), 1, [places, length](int64_t place) {
-                                                    return Taps{{(places[place] + length) % length}};
+                                                    return Mix{{(places[place] + length) % length}};
                                                 }});
 }
 

@@ -44,7 +44,7 @@ double estimate(const ConvProblem& conv, const Share& share, const Limits& limit
     return std::cbrt(std::pow(computing, 3) + std::pow(loading, 3) + std::pow(moving, 3)) + waiting;
 }
 
-Share fastest(const ConvProblem& conv, DType type, const Limits& limits) {
+Share fastestShare(const ConvProblem& conv, DType type, const Limits& limits) {
     std::vector<Share> ofType;
     std::ranges::copy_if(shares, std::back_inserter(ofType),
                          [type](const Share& share) { return share.type == type; });
@@ -65,11 +65,11 @@ bool suitsGatheringConv(const ConvProblem& conv) {
         std::min(coversDirectConv(conv) ? directConvCycles(conv, DType::F32, largeGpu) : INFINITY,
                  implicitConvCycles(conv, DType::F32, largeGpu));
     // A close call goes to the tiles, which need less of a small GPU's cache.
-    return 1.1 * estimate(conv, fastest(conv, DType::F32, largeGpu), largeGpu) < others;
+    return 1.1 * estimate(conv, fastestShare(conv, DType::F32, largeGpu), largeGpu) < others;
 }
 
 Launch gatheringConv(Queue& queue, const ConvProblem& conv, DType type) {
-    const Share share = fastest(conv, type, queue.limits());
+    const Share share = fastestShare(conv, type, queue.limits());
     const GatheringPlan plan{conv,
                              conv.groupChannels(),
                              conv.groupFilters(),

@@ -286,6 +286,18 @@ private slots:
         QCOMPARE(visited.size(), 4);
     }
 
+    // Qt does neither of two things that share a shortcut.
+    void noTwoActionsShareAShortcut() {
+        QStringList keys;
+        for (const QAction* action : ui->window().findChildren<QAction*>()) {
+            for (const QKeySequence& shortcut : action->shortcuts()) keys << shortcut.toString();
+        }
+        for (const QShortcut* shortcut : ui->window().findChildren<QShortcut*>())
+            keys << shortcut->key().toString();
+        QVERIFY(keys.contains("Ctrl+E"));
+        for (const QString& key : keys) QVERIFY2(keys.count(key) == 1, qPrintable(key));
+    }
+
     void remembersThemeAndLayoutAndFitsASmallScreen() {
         const int usual = em(&ui->canvas());
         ui->choose({}, {"View", "Dark"});

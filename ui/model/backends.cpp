@@ -7,6 +7,12 @@
 
 namespace convscope {
 
+QStringList naiveLast(QStringList backends) {
+    std::stable_partition(backends.begin(), backends.end(),
+                          [](const QString& name) { return !name.endsWith("-naive"); });
+    return backends;
+}
+
 Backends::Backends() {
     // An administrator's default can be one string with commas.
     chosen_ =

@@ -5,6 +5,9 @@
 
 namespace convscope {
 
+/// So that the quick ones are not kept waiting.
+QStringList naiveLast(QStringList backends);
+
 /// Which back ends this PC has, and which the user has put side by side. The GPU starts in the background.
 class Backends : public QObject {
     Q_OBJECT

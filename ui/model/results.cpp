@@ -7,7 +7,6 @@ using State = Results::Column::State;
 using Urgency = Worker::Urgency;
 
 constexpr int pauseMilliseconds = 300;
-constexpr double timingSeconds = 0.25;
 /// A back end that takes longer than this waits for a pause in the edits, rather than holding the others up.
 constexpr double liveSeconds = 0.008;
 /// So does one whose result is so large that showing it would.
@@ -58,12 +57,9 @@ std::optional<float> Results::fractionOf(const QString& backend) {
 }
 
 QStringList Results::active() const {
-    // The leader first, and the naive ones last.
     QStringList names = QStringList{backends_.primary(), "cpu"} + backends_.shown();
     names.removeDuplicates();
-    std::stable_partition(names.begin(), names.end(),
-                          [](const QString& name) { return !name.endsWith("-naive"); });
-    return names;
+    return naiveLast(names);
 }
 
 int Results::inputStep() const {
@@ -193,7 +189,7 @@ void Results::fetchDerivation() {
     engine_.request(
         this, "derivation", Urgency::Now,
         [job = leadingSnapshot()](Progress& progress) {
-            const auto derivation = std::make_shared<Derivation>();
+            auto derivation = std::make_shared<Derivation>();
             job.run(progress, [&](const Backend& backend) {
                 *derivation = Derivation::of(job.plan, job.target(), backend, *job.cache, progress);
             });

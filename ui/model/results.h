@@ -35,6 +35,9 @@ public:
         bool isBusy() const { return state == State::Computing || state == State::Timing; }
     };
 
+    /// How long each back end is timed for.
+    static constexpr double timingSeconds = 0.25;
+
     Results(Document& document, Backends& backends);
 
     /// `cpu` has one even when it is not shown, since speed-ups are relative to it.

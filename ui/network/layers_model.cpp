@@ -8,8 +8,6 @@
 namespace convscope {
 namespace {
 
-constexpr double timingSeconds = 0.25;
-
 /// "11.7 M".
 QString countText(double count) {
     static const QStringList prefixes{"", " k", " M", " G", " T", " P"};
@@ -45,9 +43,7 @@ void LayersModel::refresh() {
     }
     if (std::exchange(style_, bench_.view.style()) != style_ || resized) pictures_.clear();
     pictures_.resize(costs_.size());
-    QStringList quickFirst = backends_;
-    std::ranges::stable_partition(quickFirst, [](const QString& name) { return !name.endsWith("-naive"); });
-    for (const QString& backend : quickFirst) time(backend);
+    for (const QString& backend : naiveLast(backends_)) time(backend);
     if (resized) endResetModel();
     findLargest();
     fetchThumbnail();
@@ -77,8 +73,8 @@ void LayersModel::time(const QString& backend) {
     bench_.results.engine().request(
         this, backend, Worker::Urgency::Idle,
         [job](Progress& progress) {
-            return measure(*job.plan, job.target(), job.open(progress), *job.cache, progress, timingSeconds,
-                           true);
+            return measure(*job.plan, job.target(), job.open(progress), *job.cache, progress,
+                           Results::timingSeconds, true);
         },
         [finish, key](const Measurement& measured) {
             finish({key, measured, measured.verdict.failure});

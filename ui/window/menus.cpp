@@ -246,7 +246,7 @@ private:
             QObject::tr("Compare two steps, back ends or precisions, or a result with a file"));
         menu.addAction(&window->comparing());
         toolbar_->addAction(&window->comparing());
-        window->surveying().setShortcut(QKeySequence(QObject::tr("Ctrl+E")));
+        window->surveying().setShortcut(QKeySequence(QObject::tr("Ctrl+G")));
         window->surveying().setToolTip(QObject::tr("List every step with its maps, size and time"));
         menu.addAction(&window->surveying());
         toolbar_->addAction(&window->surveying());
