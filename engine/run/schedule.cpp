@@ -123,8 +123,8 @@ BoundStage::BoundStage(const Plan& plan, const Stage& stage, const std::vector<T
       output_(plan.nodes[stage.node].shape, plan.type, inputs[0].device()),
       operands_(operandsOf(inputs, output_.data())),
       launch_(stage.kernel->prepare(stage.problem, {plan.type, output_.device(), operands_})),
-      report_{plan.nodes[stage.node].step, stage.kernel->backend, QString::fromStdString(launch_.method),
-              launch_.workspaceBytes,      launch_.products,      launch_.spreadsError} {
+      report_{stage.firstStep,        stage.kernel->backend, QString::fromStdString(launch_.method),
+              launch_.workspaceBytes, launch_.products,      launch_.spreadsError} {
     if (launch_.workspaceBytes > 0) workspace_ = output_.device().allocate(launch_.workspaceBytes);
     operands_.workspace = workspace_.get();
 }

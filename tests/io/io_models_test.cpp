@@ -323,7 +323,10 @@ private slots:
               R"(["tench, Tinca", "Café", "7 up"])", "{0: 'tench, Tinca',\n 1: \"Café\",\n 2: '7 up'}",
               R"({"0": ["n1", "tench, Tinca"], "1": ["n2", "Café"], "2": ["n3", "7 up"]})",
               R"({"id2label": {"2": "7 up", "1": "Caf\u00e9", "0": "tench, Tinca"}, "layers": 3})",
-              "classes = ('tench, Tinca', 'Café', '7 up')"}) {
+              "\"id\",\"name\"\n\"0\",\"tench, Tinca\"\n\"1\",\"Café\"\n\"2\",\"7 up\"",
+              "Classes\nname;Index;seen\ntench, Tinca;0.0;yes\nCafé;1.0;no\n7 up;2.0;no",
+              "index,mid,display_name\n0,/m/1,\"tench, Tinca\"\n1,/m/2,Café\n2,/m/3,7 up",
+              "id,name\n0,tench, Tinca\n1,Café\n2,7 up", "classes = ('tench, Tinca', 'Café', '7 up')"}) {
             QCOMPARE(io::readLabels(saved(folder_.filePath("labels.txt"), text)), expected);
         }
         QCOMPARE(io::parseLabels("0\n1\n2"), (QStringList{"0", "1", "2"}));

@@ -9,6 +9,7 @@
 #include "engine/core/error.h"
 #include "engine/io/file_limits.h"
 #include "engine/io/files.h"
+#include "engine/io/text/cells.h"
 #include "engine/io/text/matrix.h"
 
 namespace convscope::io {
@@ -70,9 +71,39 @@ QString tidied(QString label) {
     return isQuoted ? label.sliced(1, label.size() - 2).replace("\"\"", "\"") : label;
 }
 
+/// A table whose headings name a column of numbers and one of names, whatever else it has.
+std::optional<QStringList> fromTable(const QString& text) {
+    static const QRegularExpression numbers(R"(^(?i)((class|label)[ _]?)?(id|index|number)$)");
+    static const QRegularExpression names(R"(^(?i)(\w+[ _]?)?(name|label|class)$)");
+    constexpr ptrdiff_t mostTitles = 10;
+    const CellGrid grid(text);
+    const auto rows = grid.rows();
+    for (auto headings = rows.begin(); headings != rows.end() && headings - rows.begin() < mostTitles;
+         ++headings) {
+        QStringList cells;
+        for (const QStringView cell : *headings) cells << cell.left(40).toString();
+        const qsizetype number = cells.indexOf(numbers);
+        const qsizetype name = cells.lastIndexOf(names);
+        if (number < 0 || name < 0 || grid.delimiter() == u' ') continue;
+        Numbered numbered;
+        for (const CellRow row : std::span(headings + 1, rows.end())) {
+            if (row.size() == 1 && row[0].startsWith(u"```")) break;
+            bool isNumber = std::ssize(row) > std::max(number, name);
+            const double value = isNumber ? row[number].toDouble(&isNumber) : 0;
+            // Names with commas in them, and no quotes, are left to the reader of lines.
+            if (!isNumber || !(std::abs(value) < 1e9) || row.size() > headings->size()) return std::nullopt;
+            if (!numbered.emplace(qRound64(value), row[name].toString().replace("\"\"", "\"")).second)
+                fail(QObject::tr("Class %1 has two names."), value);
+        }
+        return inOrder(numbered);
+    }
+    return std::nullopt;
+}
+
 QStringList fromLines(const QString& text) {
     static const QRegularExpression lineEnd("[\r\n]");
     static const QRegularExpression numberedLine(R"re(^"?(\d{1,9})"?[\s,;:.)]++(.+)$)re");
+    if (std::optional<QStringList> table = fromTable(text)) return *table;
     QStringList lines;
     for (const QString& line : text.split(lineEnd)) lines << tidied(line.trimmed());
     lines.removeAll(QString());
