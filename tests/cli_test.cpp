@@ -113,6 +113,16 @@ private slots:
         QCOMPARE(cli("run ones.csv --expect x.npy").status, 1);
     }
 
+    void marksAFolderAndSparesItsFiles() {
+        QVERIFY(QDir(folder_.path()).mkdir("class"));
+        put("class/ada.csv", get("x.npy"));
+        for (int run = 0; run < 2; ++run)
+            QCOMPARE(cli("run x.npy --expect class/ -o class/marks.csv").status, 0);
+        VERIFY_CONTAINS(cli("run x.npy neg --expect class -o class/ada.csv").errors,
+                        "would replace the submission");
+        QCOMPARE(get("class/ada.csv").toVector(), get("x.npy").toVector());
+    }
+
     void failsWithOneMessageAndNoOutput_data() {
         QTest::addColumn<QString>("cause");
         const auto row = [](const char* line, const char* cause) { QTest::newRow(line) << cause; };
@@ -126,6 +136,9 @@ private slots:
         row("run x.npy relu --backend cuda --gpu 99", "cuda is unavailable");
         row("run x.npy --dtype f16", "f16");
         row("run x.npy --nonsense", "nonsense");
+        row("run x.npy --expect kept.npy", "would replace kept.npy");
+        row("run x.npy -o other.npy", "one -o");
+        row("run x.npy maxpool size=2 dilation=6 pad=3 stride=1", "only padding");
         row("run", "input");
         row("walk x.npy", "“walk”");
     }

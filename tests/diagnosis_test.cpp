@@ -72,6 +72,8 @@ private slots:
         row("x conv weights=w gelu", "bias=0");
         row("x conv weights=w bias=b gelu-tanh", "gelu-tanh");
         row("x conv weights=w bias=b", "no gelu");
+        row("x conv weights=w maxpool", "no relu", "x conv weights=w relu maxpool");
+        row("x conv weights=w relu avgpool", "avgpool", "x conv weights=w relu maxpool");
         row("x11 conv weights=w11 bias=b gelu", "TF32 rounding");
         row("x conv weights=w bias=b gelu mul with=1000 round div with=1000", "3 decimals");
         row("x conv weights=w flip=true pad=full transpose order=0,2,3,1",
@@ -124,6 +126,8 @@ private slots:
               "mode=\"nearest\"", "BORDER_REPLICATE", "padding_mode=\"replicate\""}) {
             VERIFY_CONTAINS(found.text("mine.npy"), part);
         }
+        VERIFY_CONTAINS(examine(usual, counting({5})).text("mine.npy"),
+                        "The file is 5, and ConvScope's result is");
         QCOMPARE(found.adjusted.value().steps[1].value("border").text, "replicate");
         std::vector<double> values = answerTo(usual).toVector();
         values[2 * 540 + 10 * 27 + 9] = NAN;
@@ -141,7 +145,9 @@ private slots:
         hand("ada.csv", usual);
         hand("Åse, B/out.npz", "x conv weights=w gelu");
         hand("Åse, B/__MACOSX/out.npy", usual);
-        hand("report.csv", usual);
+        writeAtomically(folder.filePath("report.csv"), [](QIODevice& file) {
+            writeAll(file, "file,verdict,error,tolerance,cause,details");
+        });
         hand("zed.npy", "normal:shape=4x20x27");
         writeAtomically(folder.filePath("essay.txt"),
                         [](QIODevice& file) { writeAll(file, "I ran out of time"); });

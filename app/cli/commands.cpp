@@ -144,6 +144,7 @@ QJsonArray toJson(const Shape& shape) {
 
 void print(const QString& line) {
     write(stdout, line);
+    if (std::ferror(stdout) != 0) fail(QObject::tr("The standard output cannot be written."));
 }
 
 void print(const QJsonObject& object) {

@@ -13,6 +13,8 @@ namespace {
 ImportedModel modelWithSteps(const QString& path, const QStringList& words) {
     const auto [feeds, more] = splitFeeds(words);
     ImportedModel model = importModel(path, feeds);
+    if (model.lacksResult && !more.empty())
+        fail(QObject::tr("%1 So no steps can follow it."), model.obstacle);
     std::vector<Step>& steps = model.experiment.steps;
     if (wantsImageNetPreset(model.experiment)) {
         model.notes << QObject::tr(

@@ -136,11 +136,20 @@ ExitStatus run(const Request& request) {
     const QCommandLineParser& options = request.options;
     if (options.values("backend").size() > 1)
         fail(QObject::tr("run takes one --backend. To compare several, use bench."));
+    if (options.values("output").size() > 1)
+        fail(QObject::tr("run takes one -o. An .npz holds every named step."));
     const ImportedModel pipeline = request.pipeline();
     const Experiment& experiment = pipeline.experiment;
     const Plan plan = makePlan(experiment);
     const int last = static_cast<int>(plan.results.size()) - 1;
     const QString output = options.value("output");
+    // Some earlier layer must not pass for the model's result.
+    if (pipeline.lacksResult &&
+        (options.isSet("expect") || (options.isSet("output") && !holdsSeveral(output))))
+        fail(QObject::tr("%1 To get the layers before it, write an .npz."), pipeline.obstacle);
+    if (options.isSet("expect") && QFileInfo::exists(output) &&
+        QFileInfo(output) == QFileInfo(options.value("expect")))
+        fail(QObject::tr("-o would replace %1, the file that is to be checked."), output);
     if (output.endsWith(".convscope", Qt::CaseInsensitive) || output.endsWith(".py", Qt::CaseInsensitive)) {
         if (options.isSet("expect"))
             fail(QObject::tr("--expect needs a result, and %1 holds only the steps."), output);
@@ -148,10 +157,6 @@ ExitStatus run(const Request& request) {
                                                     : saveExperiment(output, {experiment});
         return Success;
     }
-    // Some earlier layer must not pass for the model's result.
-    if (pipeline.lacksResult &&
-        (options.isSet("expect") || (options.isSet("output") && !holdsSeveral(output))))
-        fail(QObject::tr("%1 To get the layers before it, write an .npz."), pipeline.obstacle);
     const std::optional<double> tolerance = request.positiveNumber("tolerance");
     if (QFileInfo(options.value("expect")).isDir()) {
         if (options.isSet("output") && !output.endsWith(".csv", Qt::CaseInsensitive))

@@ -1,1 +1,1 @@
-target_sources(convscope_engine PRIVATE causes.cpp diagnosis.cpp submissions.cpp whereabouts.cpp)
+target_sources(convscope_engine PRIVATE attempt.cpp causes.cpp diagnosis.cpp submissions.cpp whereabouts.cpp)

@@ -1,7 +1,6 @@
 #include "engine/diagnosis/causes.h"
 
 #include <QFloat16>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -11,18 +10,6 @@
 
 namespace convscope {
 namespace {
-
-Tensor mapped(const Tensor& tensor, const std::function<double(double)>& function) {
-    return generated(tensor.shape(), [&](int64_t at) { return function(tensor.at(at)); }).make(tensor.type());
-}
-
-/// To `bits` bits after the point of an f32's significand.
-double shortened(double value, int bits, bool rounds) {
-    if (!std::isfinite(value)) return value;
-    const uint32_t unit = 1U << (23 - bits);
-    return std::bit_cast<float>(
-        (std::bit_cast<uint32_t>(static_cast<float>(value)) + (rounds ? unit / 2 : 0)) & ~(unit - 1));
-}
 
 bool holdsFor(const Tensor& tensor, const std::function<bool(double)>& test) {
     for (int64_t at = 0, count = tensor.count(); at < count; ++at) {
@@ -195,12 +182,33 @@ private:
             "gelu",
             {"gelu", QObject::tr("GELU is exact, with erf: PyTorch's default, and SciPy's special.erf.")},
             stepsOf("gelu-tanh"), [](Step& step, int) { step.operation = "gelu"; });
-        const auto last = static_cast<int>(plan_.results.size()) - 1;
-        if (last > 1 && findOperation(plan_.operations[last])->group == findOperation("relu")->group) {
-            addChange("activation",
-                      {fill(QObject::tr("no %1"), plan_.operations[last]),
+        for (const auto& [ours, theirs] : {std::pair("maxpool", "avgpool"), {"avgpool", "maxpool"}}) {
+            addChange(
+                "pooling",
+                {theirs,
+                 QObject::tr("It is the other kind of pooling: the mean and the largest value are swapped.")},
+                stepsOf(ours), [other = theirs](Step& step, int) {
+                    step.operation = other;
+                    step.settings.erase("zeros");
+                });
+        }
+        addWithoutActivations();
+    }
+
+    void addWithoutActivations() {
+        constexpr size_t fewActivations = 4;
+        std::vector<int> steps;
+        for (auto step = static_cast<int>(plan_.results.size()) - 1;
+             step > 1 && steps.size() < fewActivations; --step) {
+            if (findOperation(plan_.operations[step])->group == findOperation("relu")->group)
+                steps.push_back(step);
+        }
+        for (const int at : steps) {
+            const QString where = steps.size() > 1 ? fill(QObject::tr(" in step %1"), at + 1) : QString();
+            addChange("activation" + where,
+                      {fill(QObject::tr("no %1"), plan_.operations[at]) + where,
                        QObject::tr("The activation is missing.")},
-                      {last}, [](Step& step, int) {
+                      {at}, [](Step& step, int) {
                           step.operation = "pass";
                           std::erase_if(step.settings, [](const auto& setting) {
                               return setting.first != "from" && setting.first != "as";
@@ -308,43 +316,7 @@ private:
     std::vector<Suspect> suspects_;
 };
 
-/// Runs the plan with the factors of each product shortened first.
-Tensor evaluateInTf32(const Plan& plan, bool rounds, Progress& progress) {
-    const std::vector<Stage> stages = schedule(plan, plan.results.back(), openBackend("cpu", 0));
-    std::map<int, Tensor> values;
-    for (const Stage& stage : stages) {
-        const bool multiplies = std::holds_alternative<ConvProblem>(stage.problem) ||
-                                std::holds_alternative<MatmulProblem>(stage.problem);
-        std::vector<Tensor> inputs;
-        for (const int input : stage.inputs) {
-            const Tensor exact = values.contains(input) ? values[input] : plan.nodes[input].make();
-            const bool isFactor = multiplies && inputs.size() < 2;
-            inputs.push_back(
-                isFactor ? mapped(exact, [rounds](double value) { return shortened(value, 10, rounds); })
-                         : exact);
-        }
-        Stage plain = stage; // shortened weights are no longer a column times a row
-        if (auto* conv = std::get_if<ConvProblem>(&plain.problem);
-            conv != nullptr && std::exchange(conv->separable, false))
-            plain.kernel = &openBackend("cpu", 0).choose(plain.problem);
-        const BoundStage bound(plan, plain, inputs);
-        bound.run(progress);
-        stopIfCancelled(progress);
-        values[stage.node] = bound.output();
-    }
-    return stages.empty() ? plan.nodes[plan.results.back()].make() : values[plan.results.back()];
-}
-
 } // namespace
-
-Tensor Attempt::result(Cache& cache, Progress& progress) const {
-    const Plan plan = makePlan(experiment);
-    Tensor values = roundsToTf32
-                        ? evaluateInTf32(plan, *roundsToTf32, progress)
-                        : evaluate(plan, plan.results.back(), openBackend("cpu", 0), cache, progress).tensor;
-    for (const auto& change : afterwards) values = change(values);
-    return values;
-}
 
 std::vector<Suspect> suspectsFor(const Experiment& experiment, const Tensor& theirs) {
     return Lister(experiment, theirs).list();

@@ -154,9 +154,11 @@ Diagnosis Examiner::examine(const Asset& theirs, Progress& progress) {
     Diagnosis diagnosis{.tolerance = tolerance_.value_or(usualTolerance(makePlan(experiment_), theirs))};
     diagnosis.verdict = compare(ours_, shaped, diagnosis.tolerance, slackOf(theirs));
     if (diagnosis.verdict.passed()) return diagnosis;
-    if (shaped.shape() == ours_.shape())
-        diagnosis.whereabouts =
-            whereabouts(ours_, shaped, slackOf(theirs) + diagnosis.tolerance * largestMagnitude(shaped));
+    diagnosis.whereabouts =
+        shaped.shape() == ours_.shape()
+            ? whereabouts(ours_, shaped, slackOf(theirs) + diagnosis.tolerance * largestMagnitude(shaped))
+            : fill(QObject::tr("The file is %1, and ConvScope's result is %2."), shaped.shape(),
+                   ours_.shape());
     Search(experiment_, values, diagnosis.tolerance, slackOf(theirs)).run(diagnosis, cache_, progress);
     return diagnosis;
 }
@@ -172,8 +174,7 @@ QString Diagnosis::text(const QString& fileName) const {
         return fill(QObject::tr("The result matches %1: the error is %2, and %3 is allowed."), fileName,
                     toText(verdict.error, 2), toText(tolerance, 2));
     }
-    QStringList lines{fill(QObject::tr("The result does not match %1. %2"), fileName,
-                           whereabouts.isEmpty() ? verdict.failure : whereabouts)};
+    QStringList lines{fill(QObject::tr("The result does not match %1. %2"), fileName, whereabouts)};
     if (causes.empty()) return lines[0] + u'\n' + QObject::tr("None of the usual causes fits.");
     lines << (alternatives.isEmpty() ? fill(QObject::tr("It matches with %1."), causeNames())
                                      : fill(QObject::tr("It matches with %1, and just as well with %2."),

@@ -3,19 +3,26 @@
 #include "engine/core/error.h"
 #include "engine/diagnosis/diagnosis.h"
 #include "engine/io/file_limits.h"
+#include "engine/io/files.h"
 #include "engine/io/text/csv_writer.h"
 
 namespace convscope {
 namespace {
 
+const char* const headings = "file,verdict,error,tolerance,cause,details\n";
+
 /// By their paths within `folder`. Hidden files and those that macOS adds to a ZIP are nobody's answer.
 QStringList submissionsIn(const QDir& folder, const QString& report) {
     QStringList paths;
-    for (QDirIterator files(folder.path(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
+    for (QDirIterator files(folder.absolutePath(), QDir::Files, QDirIterator::Subdirectories);
+         files.hasNext();) {
         const QString path = folder.relativeFilePath(files.next());
-        if (!path.contains("__MACOSX/") && !files.fileName().startsWith(u'.') &&
-            files.fileInfo() != QFileInfo(report))
+        if (files.fileInfo() == QFileInfo(report)) {
+            if (!io::openFile(report)->read(100).contains(QByteArray(headings).trimmed()))
+                fail(QObject::tr("The report would replace the submission %1. Give it another name."), path);
+        } else if (!path.contains("__MACOSX/") && !files.fileName().startsWith(u'.')) {
             paths << path;
+        }
         if (paths.size() > io::limit::submissions)
             fail(QObject::tr("%1 holds more than the limit of %2 files."), folder.path(),
                  io::limit::submissions);
@@ -28,7 +35,7 @@ QStringList submissionsIn(const QDir& folder, const QString& report) {
 } // namespace
 
 bool examineSubmissions(Examiner& examiner, const QString& folder, const QString& report, QString& csv) {
-    csv = "file,verdict,error,tolerance,cause,details\n";
+    csv = headings;
     bool allMatch = true;
     Progress progress;
     for (const QString& path : submissionsIn(folder, report)) {

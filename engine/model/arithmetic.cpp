@@ -22,6 +22,13 @@ Datum secondOf(const Call& call) {
                                               : call.in(1);
 }
 
+/// Integers stay integers.
+Datum truncated(const Call& call, const Datum& datum) {
+    if (!datum.isInteger) return datum;
+    return call.combine(datum, "sub",
+                        call.combine(datum, "rem", Datum::constant(Tensor::of({}, {1}), "1", true)));
+}
+
 Converter commutative(const QString& operation) {
     return single([operation](const Call& call) {
         Datum total = call.in(0);
@@ -51,8 +58,8 @@ Datum convertMod(const Call& call) {
 Datum convertPow(const Call& call) {
     const Datum exponent = secondOf(call);
     if (!exponent.isConstant() || elementCount(exponent.shape) != 1 || exponent.rank() > call.in(0).rank())
-        return call.combine(call.in(0), "power", exponent);
-    return call.add(call.in(0), "pow", {{"exponent", listText(exponent.numbers())}});
+        return truncated(call, call.combine(call.in(0), "power", exponent));
+    return truncated(call, call.add(call.in(0), "pow", {{"exponent", listText(exponent.numbers())}}));
 }
 
 Datum convertPrelu(const Call& call) {
@@ -105,9 +112,10 @@ Converter reduction(const QString& operation) {
     return single([operation](const Call& call) {
         const Shape axes = call.integersAt(1, "axes");
         if (axes.empty() && call.integer("noop_with_empty_axes", 0) != 0) return call.in(0);
-        return call.add(
+        Datum result = call.add(
             call.in(0), operation,
             {{"axis", listText(axes)}, {"keepdims", call.integer("keepdims", 1) != 0 ? "true" : "false"}});
+        return operation == "mean" ? truncated(call, result) : result;
     });
 }
 

@@ -45,12 +45,15 @@ Datum Datum::of(const io::OnnxTensor& tensor, const QString& name) {
     if (!tensor.type)
         throw Unsupported(fill(QObject::tr("“%1” holds text, complex numbers or packed bits."), name));
     if (tensor.values.isNull()) fail(QObject::tr("The values “%1” cannot be read. %2"), name, tensor.failure);
-    return constant(tensor.values, name, isWhole(*tensor.type));
+    Datum datum = constant(tensor.values, name, isWhole(*tensor.type));
+    datum.isTruth = tensor.type == StoredType::Bool;
+    return datum;
 }
 
 const AssetPtr& Datum::asset() const {
     if (!values)
         throw Unsupported(fill(QObject::tr("It needs “%1” to be fixed, but the model computes it."), step));
+    if (isFrozen) *isFrozen = true;
     return values;
 }
 
@@ -127,6 +130,7 @@ Datum Builder::add(const Datum& from, const QString& operation, const Options& o
         result = addStep(from, operation, options, with);
     }
     result.isInteger = from.isInteger;
+    result.isTruth = from.isTruth;
     return result;
 }
 
@@ -136,9 +140,8 @@ void Builder::beginNode(const QString& name) {
 }
 
 void Builder::dropNode() {
-    if (experiment_.steps.size() == nodeStart_) return;
-    experiment_.steps.resize(nodeStart_);
-    plan_ = makePlan(experiment_);
+    for (; experiment_.steps.size() > nodeStart_; experiment_.steps.pop_back())
+        unplanLastStep(plan_, experiment_);
 }
 
 Datum Builder::named(const Datum& datum, const QString& name) {
@@ -206,7 +209,10 @@ Shape Call::integersAt(size_t index, const char* attribute) const {
 Datum Call::reshaped(const Datum& from, Shape shape) const {
     if (shape.empty() && elementCount(from.shape) == 1) return add(from, "squeeze");
     // The batch is left open, so that more pictures can be dropped in.
-    if (!shape.empty() && from.rank() > 0 && shape[0] == from.shape[0]) shape[0] = 0;
+    const int64_t items = from.isConstant() ? 1 : builder.itemsForOne;
+    if (!shape.empty() && from.rank() > 0 &&
+        (shape[0] == from.shape[0] || (shape[0] == 1 && from.shape[0] == items)))
+        shape[0] = 0;
     return add(from, "reshape", {{"shape", listText(shape)}});
 }
 

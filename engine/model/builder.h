@@ -17,11 +17,14 @@ struct Datum {
     Shape shape;
     /// The step that yields it. Empty for a constant.
     QString step;
-    /// Set for a constant, and for an input that a tensor file feeds.
+    /// Set for a constant, and for a later input that a tensor file feeds.
     AssetPtr values;
     bool isInteger = false;
     /// Whether a constant was worked out from the size of an input.
     bool followsSize = false;
+    bool isTruth = false;
+    /// For such an input: whether a converter has taken its values as fixed.
+    std::shared_ptr<bool> isFrozen;
 
     static Datum constant(const Tensor& values, const QString& name, bool isInteger);
     /// Throws if its values could not be read.
@@ -47,6 +50,9 @@ int64_t toInteger(double number);
 class Builder {
 public:
     explicit Builder(DType type = DType::F32) : plan_{type} {}
+
+    /// How many items are fed to a model that was written for one at a time.
+    int64_t itemsForOne = 1;
 
     Datum addInput(Step step, const QString& name);
     /// Adds a step that reads `from`. If all that it reads is constant, it is computed here and now instead.

@@ -8,9 +8,15 @@
 namespace convscope::model {
 namespace {
 
+/// Fractions are f32, as in most models, unless the node reads or asks for f64.
 Datum listOf(const Call& call, const Shape& shape, const std::vector<double>& values, bool isInteger) {
-    return Datum::constant(Tensor::of(shape, values, isInteger ? DType::F64 : DType::F32),
-                           call.node.outputs[0], isInteger);
+    const bool isWide = isInteger || io::storedTypeOfOnnx(call.integer("to", 0)) == StoredType::F64 ||
+                        std::ranges::any_of(call.inputs, [](const std::optional<Datum>& input) {
+                            return input && input->values && !input->isInteger &&
+                                   std::get<Tensor>(input->values->content).type() == DType::F64;
+                        });
+    return Datum::constant(Tensor::of(shape, values, isWide ? DType::F64 : DType::F32), call.node.outputs[0],
+                           isInteger);
 }
 
 Datum convertConstant(const Call& call) {
@@ -83,9 +89,16 @@ Datum mapped(const Call& call, size_t count, bool isInteger,
     return listOf(call, operands[0].shape, values, isInteger);
 }
 
+Datum tested(const Call& call, size_t count, const std::function<bool(const double*)>& test) {
+    Datum result = mapped(call, count, true, [&](const double* x) { return test(x) ? 1.0 : 0.0; });
+    result.isTruth = true;
+    return result;
+}
+
 Datum converted(const Call& call, bool toWhole, bool toTruth) {
+    if (toTruth) return tested(call, 1, [](const double* x) { return x[0] != 0; });
     Datum result = call.in(0);
-    if (toTruth) return mapped(call, 1, true, [](const double* x) { return x[0] != 0 ? 1.0 : 0.0; });
+    result.isTruth = false;
     if (result.isInteger == toWhole || (!result.isConstant() && !toWhole)) {
         result.isInteger = toWhole;
         return result;
@@ -103,7 +116,7 @@ Datum convertCast(const Call& call) {
 template <class Test>
 Converter comparison(Test test) {
     return single([test](const Call& call) {
-        return mapped(call, 2, true, [test](const double* x) { return test(x[0], x[1]) ? 1.0 : 0.0; });
+        return tested(call, 2, [test](const double* x) { return test(x[0], x[1]); });
     });
 }
 
@@ -119,8 +132,10 @@ Converters constantConverters() {
         {"ConstantOfShape", single(convertConstantOfShape)},
         {"Range", single(convertRange)},
         {"Cast", single(convertCast)},
-        {"CastLike", single([](const Call& call) { return converted(call, call.in(1).isInteger, false); })},
+        {"CastLike",
+         single([](const Call& call) { return converted(call, call.in(1).isInteger, call.in(1).isTruth); })},
         {"ReduceProd", single([](const Call& call) {
+             if (!call.has(1) && call.integer("noop_with_empty_axes", 0) != 0) return call.in(0);
              if (call.in(0).rank() != 1) throw Unsupported(QObject::tr("It multiplies more than a list."));
              const std::vector<double> factors = call.in(0).numbers();
              return listOf(call, Shape(call.integer("keepdims", 1) != 0 ? 1 : 0, 1),
@@ -134,9 +149,8 @@ Converters constantConverters() {
         {"GreaterOrEqual", comparison(std::greater_equal())},
         {"And", comparison([](double a, double b) { return a != 0 && b != 0; })},
         {"Or", comparison([](double a, double b) { return a != 0 || b != 0; })},
-        {"Not", single([](const Call& call) {
-             return mapped(call, 1, true, [](const double* x) { return x[0] == 0 ? 1.0 : 0.0; });
-         })},
+        {"Not",
+         single([](const Call& call) { return tested(call, 1, [](const double* x) { return x[0] == 0; }); })},
         {"Where", single([](const Call& call) {
              return mapped(call, 3, call.in(1).isInteger,
                            [](const double* x) { return x[0] != 0 ? x[1] : x[2]; });

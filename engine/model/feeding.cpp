@@ -100,8 +100,10 @@ Datum addTensor(Builder& builder, const io::OnnxInput& input, const Step& feed) 
     }
     // Such a file may also give what must be fixed, such as a shape or weights.
     if (const AssetPtr& asset = feed.sources[0].asset;
-        asset && feed.sources.size() == 1 && feed.settings.empty())
+        asset && feed.sources.size() == 1 && feed.settings.empty()) {
         datum.values = assetFromTensor(std::get<Tensor>(asset->content).reshaped(shape), asset->name);
+        datum.isFrozen = std::make_shared<bool>(false);
+    }
     return datum;
 }
 
@@ -121,6 +123,7 @@ Datum addFeed(Builder& builder, const io::OnnxInput& input, std::optional<Step> 
         fail(QObject::tr("The model's input “%1”: %2"), input.name, error.message());
     }
     datum.isInteger = input.type && isWhole(*input.type);
+    datum.isTruth = input.type == StoredType::Bool;
     return datum;
 }
 

@@ -60,7 +60,14 @@ public:
                 addFeed(builder_, input, index < feeds.size() ? std::optional(feeds[index]) : std::nullopt,
                         result_.notes);
         }
+        // The first input is the one that users replace, so nothing may be worked out from its values.
+        Datum& first = data_[model_.inputs[0].name];
+        first.values = nullptr;
+        if (const Shape declared = model_.inputs[0].shape.value_or(Shape());
+            !declared.empty() && declared[0] == 1 && first.rank() > 0)
+            builder_.itemsForOne = first.shape[0];
         for (const io::OnnxNode* node : inOrderOfUse(model_.nodes)) visit(*node);
+        noteFrozenInputs();
 
         const QString& output = model_.outputs[0];
         builder_.beginNode(output);
@@ -135,6 +142,17 @@ private:
         if (outputs.empty() && result_.obstacle.isEmpty()) result_.obstacle = obstacle;
         for (const QString& name : node.outputs.sliced(std::ssize(outputs))) {
             if (!name.isEmpty()) blocked_[name] = obstacle;
+        }
+    }
+
+    void noteFrozenInputs() {
+        for (const io::OnnxInput& input : model_.inputs) {
+            if (const auto& isFrozen = data_.at(input.name).isFrozen; isFrozen && *isFrozen) {
+                result_.notes << fill(
+                    QObject::tr(
+                        "The steps have the values of “%1” built in. To change them, open the model again."),
+                    input.name);
+            }
         }
     }
 

@@ -135,10 +135,11 @@ Datum convertGemm(const Call& call) {
     };
     const Datum left = matrix(0, "transA");
     const Datum right = matrix(1, "transB");
-    if (call.has(2) && call.in(2).isConstant() && call.number("alpha", 1) == 1)
+    const bool hasBias = call.has(2) && call.number("beta", 1) != 0;
+    if (hasBias && call.in(2).isConstant() && call.number("alpha", 1) == 1)
         return call.builder.add(left, "matmul", {{"bias", times(call.in(2), "beta").asset()}}, {right});
     Datum product = times(call.combine(left, "matmul", right), "alpha");
-    return call.has(2) ? call.combine(product, "add", times(call.in(2), "beta")) : product;
+    return hasBias ? call.combine(product, "add", times(call.in(2), "beta")) : product;
 }
 
 Datum convertBatchNorm(const Call& call) {

@@ -134,7 +134,7 @@ Options resizeExtents(const Call& call, bool isOld) {
     const Shape axes = call.integers("axes");
     const std::vector<double> lengths(call.in(0).shape.begin(), call.in(0).shape.end());
     std::vector<double> scales = call.numbersAt(isOld ? 1 : 2, "scales");
-    std::vector<double> sizes = call.numbersAt(3, "sizes");
+    std::vector<double> sizes = isOld ? std::vector<double>() : call.numbersAt(3, "sizes");
     const size_t given = std::max(scales.size(), sizes.size());
     if (scales.empty() == sizes.empty() || given != (axes.empty() ? lengths.size() : axes.size()))
         fail(QObject::tr("It needs either scales or sizes, one for each axis."));
@@ -160,6 +160,22 @@ Options resizeExtents(const Call& call, bool isOld) {
             {"scale", scales.empty() ? QString() : tail(allScales)}};
 }
 
+/// Before opset 11, ONNX Runtime rounds positions up along the axes that shrink, and down along the others.
+Datum oldNearest(const Call& call, Options options) {
+    const QStringList scales = options["scale"].text.split(u',');
+    Datum result = call.in(0);
+    for (const bool shrinking : {true, false}) {
+        QStringList some = scales;
+        for (QString& scale : some) {
+            if ((scale.toDouble() < 1) != shrinking) scale = "1";
+        }
+        options["scale"] = some.join(u',');
+        options["round"] = shrinking ? "ceil" : "floor";
+        if (some.count("1") < some.size()) result = call.add(result, "resize", options);
+    }
+    return result;
+}
+
 Datum convertResize(const Call& call) {
     const bool isOld = call.opset < 11;
     const QString mode = call.text("mode", "nearest").replace("bilinear", "linear");
@@ -169,14 +185,9 @@ Datum convertResize(const Call& call) {
     Options options = resizeExtents(call, isOld);
     options["mode"] = mode;
     options["align"] = QString(align).replace(u'_', u'-');
-    if (mode == "nearest") {
-        // ONNX Runtime rounds an old node's positions up when it shrinks.
-        const bool shrinks = isOld && std::ranges::min(call.numbersAt(1, "scales")) < 1;
-        options["round"] = call.text("nearest_mode", shrinks ? "ceil"
-                                                     : isOld ? "floor"
-                                                             : "round_prefer_floor")
-                               .replace(u'_', u'-');
-    }
+    if (mode == "nearest" && isOld) return oldNearest(call, options);
+    if (mode == "nearest")
+        options["round"] = call.text("nearest_mode", "round_prefer_floor").replace(u'_', u'-');
     if (call.integer("antialias", 0) != 0) options["antialias"] = "true";
     if (call.integer("exclude_outside", 0) != 0) options["border"] = "skip";
     return call.add(call.in(0), "resize", options);

@@ -16,7 +16,7 @@ struct Stamping {
     int cut = 0;
     int output = 0;
 
-    int64_t span() const { return int64_t{taps - 1} * dilation + 1; }
+    int64_t span() const { return spanOf(taps, dilation); }
     int64_t whole() const { return int64_t{input - 1} * stride + span() + extra; }
     /// What to cut for an output of `stride` times the input.
     int64_t excess() const { return whole() - int64_t{input} * stride; }

@@ -1,5 +1,7 @@
 #include "engine/ops/filter_bank.h"
 
+#include "engine/core/error.h"
+
 #include <numeric>
 
 #include "engine/ops/conv_weights.h"
@@ -54,6 +56,9 @@ void FilterBank::remap(int onlyFilter, int rows, int columns,
 }
 
 void FilterBank::resize(int rows, int columns) {
+    if (const Shape shape{filters(), channels(), rows, columns}; elementCount(shape) > mostWeights)
+        fail(QObject::tr("The filters would be %1, and at most %2 weights can be edited."), shape,
+             mostWeights);
     // Measured from the tap that `pad=same` centres on, so that growing by one and then one more grows both
     // sides.
     const int down = (this->rows() - 1) / 2 - (rows - 1) / 2;

@@ -9,6 +9,8 @@ namespace convscope {
 /// A convolution's weights and bias in a form that can be edited, and written back to its step.
 class FilterBank {
 public:
+    static constexpr int64_t mostWeights = 3'000'000;
+
     /// `input` is the shape that the step reads. The step must be valid for it.
     FilterBank(const Step& conv, const Shape& input);
 
@@ -32,7 +34,7 @@ public:
     std::optional<double> bias(int filter) const;
     void setBias(int filter, double value);
 
-    /// Keeps the middle, and adds zeros around it.
+    /// Keeps the middle, and adds zeros around it. Throws if that would make too many weights.
     void resize(int rows, int columns);
     /// To a sum of 1 or, if it sums to nothing as an edge filter does, to positive weights that sum to 1.
     void normalise(int filter);

@@ -44,8 +44,8 @@ Source stacked(const std::vector<Source>& parts, const std::vector<Value>& names
     batch.shape[0] = 0;
     for (size_t index = 0; index < parts.size(); ++index) {
         if (imageShape(parts[index]) != imageShape(parts[0])) {
-            fail(QObject::tr("A batch needs equal shapes, but %1 is %2 and %3 is %4. Set resize=H,W or "
-                             "color=, or name each input with as=."),
+            fail(QObject::tr("A batch needs equal shapes, but %1 is %2 and %3 is %4. Give them one size and "
+                             "colour (resize=, color=), or make them separate inputs (as=)."),
                  names[0].text, parts[0].shape, names[index].text, parts[index].shape);
         }
         batch.shape[0] += withRank(parts[index].shape, 4)[0];

@@ -20,6 +20,16 @@ void planNextStep(Plan& plan, const Experiment& experiment) {
         fail(QObject::tr("An earlier step is already named “%1”."), step.name());
 }
 
+void unplanLastStep(Plan& plan, const Experiment& experiment) {
+    const auto last = static_cast<int>(plan.results.size()) - 1;
+    while (!plan.nodes.empty() && plan.nodes.back().step == last) plan.nodes.pop_back();
+    plan.stepsByName.erase(experiment.steps[last].name());
+    plan.results.resize(last);
+    plan.sources.resize(last);
+    plan.titles.resize(last);
+    plan.operations.resize(last);
+}
+
 Plan makePlan(const Experiment& experiment) {
     if (experiment.steps.empty()) fail(QObject::tr("There is no input."));
     Plan plan{experiment.effectiveType()};

@@ -50,6 +50,7 @@ Plan makePlan(const Experiment& experiment);
 /// Adds the first step of `experiment` that `plan` lacks. What it throws does not name the step, and leaves
 /// `plan` unfit for more.
 void planNextStep(Plan& plan, const Experiment& experiment);
+void unplanLastStep(Plan& plan, const Experiment& experiment);
 
 /// Whether each output is some input as it stands.
 bool onlyMoves(const Problem& problem);

@@ -5,6 +5,16 @@
 namespace convscope {
 namespace {
 
+/// Whether some window has taps on both sides of the input, and none in it.
+bool stepsOverInput(const Axis& axis) {
+    for (int output = 0; axis.dilation > axis.input && output < axis.output && axis.position(output, 0) < 0;
+         ++output) {
+        if (axis.position(output, ceilDiv(-axis.position(output, 0), axis.dilation)) >= axis.input)
+            return true;
+    }
+    return false;
+}
+
 int buildPool(StepContext& context, Reduction reduction) {
     const Settings& settings = context.settings;
     const int input = context.input();
@@ -14,13 +24,14 @@ int buildPool(StepContext& context, Reduction reduction) {
     const Window window{size, settings.has("stride") ? settings.pair("stride") : size,
                         settings.pair("dilation"), settings.flag("ceil")};
     const Sliding sliding = Sliding::of(images, window, settings);
-    const Shape span{int64_t{size.y - 1} * window.dilation.y + 1,
-                     int64_t{size.x - 1} * window.dilation.x + 1};
+    const Shape span{spanOf(size.y, window.dilation.y), spanOf(size.x, window.dilation.x)};
     if (std::max(sliding.y.padBefore, sliding.padAfter.y) >= span[0] ||
         std::max(sliding.x.padBefore, sliding.padAfter.x) >= span[1]) {
         settings.reject(
             "pad", fill(QObject::tr("less than the %1 window, or a window would hold only padding"), span));
     }
+    if (stepsOverInput(sliding.y) || stepsOverInput(sliding.x))
+        settings.reject("dilation", QObject::tr("smaller, or a window would hold only padding"));
     PoolProblem pool{reduction, int64_t{images.batch} * images.channels, sliding.y, sliding.x};
     if (reduction == Reduction::Mean && settings.flag("zeros")) {
         pool.countedY = {sliding.y.padBefore, sliding.padAfter.y};

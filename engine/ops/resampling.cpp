@@ -20,16 +20,22 @@ struct Stretch {
     /// The scale is `times` / `over`. Kept apart, they leave a whole position exactly whole.
     double times, over;
     Align align;
+    /// ONNX Runtime divides by a scale in f32. Which value is nearest can hang on that: a third of 9 must
+    /// be 3.
+    bool dividesInF32;
 
+    double unscaled(double place) const {
+        return dividesInF32 ? static_cast<float>(place) / static_cast<float>(times) : place * over / times;
+    }
     /// Where in the input an output lies.
     double positionOf(int64_t output) const {
         const auto at = static_cast<double>(output);
-        const double centre = (at + 0.5) * over / times - 0.5;
+        const double centre = unscaled(at + 0.5) - 0.5;
         const auto last = static_cast<double>(outputs - 1);
         switch (align) {
             case Align::Centres: break;
             case Align::Corners: return outputs > 1 ? at * static_cast<double>(inputs - 1) / last : 0;
-            case Align::Start: return at * over / times;
+            case Align::Start: return unscaled(at);
             case Align::PyTorch: return outputs > 1 ? centre : 0;
             case Align::Symmetric:
                 return centre + (static_cast<double>(inputs) - (last + 1) * over / times) / 2;
@@ -97,16 +103,20 @@ int buildResize(StepContext& context) {
         const auto length = static_cast<double>(shape[axis]);
         const std::optional<double> scale = takeLast(scales);
         // In f32, as models store a scale: 10 × 0.7 must give 7.
-        const double size =
-            takeLast(sizes).value_or(std::floor(static_cast<float>(length * scale.value_or(1))));
+        const double size = takeLast(sizes).value_or(
+            std::floor(scale ? static_cast<float>(length * static_cast<float>(*scale)) : length));
         if (size == length && scale.value_or(1) == 1) continue;
-        const Stretch stretch{shape[axis], static_cast<int64_t>(size), scale.value_or(size),
-                              scale ? 1 : length, settings.choice<Stretch::Align>("align")};
+        const bool isNearest = settings.choice<int>("mode") == 1;
+        const Stretch stretch{shape[axis],
+                              static_cast<int64_t>(size),
+                              scale.value_or(size),
+                              scale ? 1 : length,
+                              settings.choice<Stretch::Align>("align"),
+                              isNearest && scale && size < 0x1p23};
         const double radius = settings.flag("antialias") ? std::max(stretch.over / stretch.times, 1.0) : 1;
         node = addResampling(context, node, axis,
-                             settings.choice<int>("mode") == 1
-                                 ? stretch.nearest(settings.choice<Stretch::Round>("round"))
-                                 : stretch.linear(radius, settings.choice<int>("border") == 1));
+                             isNearest ? stretch.nearest(settings.choice<Stretch::Round>("round"))
+                                       : stretch.linear(radius, settings.choice<int>("border") == 1));
     }
     return node;
 }

@@ -5,10 +5,6 @@
 namespace convscope {
 namespace {
 
-int64_t spanOf(int taps, int dilation) {
-    return int64_t{taps - 1} * dilation + 1;
-}
-
 PadNeeds needsOf(int input, int taps, int stride, int dilation) {
     const int64_t span = spanOf(taps, dilation);
     return {span, (ceilDiv(int64_t{input}, stride) - 1) * stride + span - input};

@@ -29,6 +29,10 @@ std::set<int> axesOf(const Settings& settings, size_t rank);
 /// N×K×H×W with the axes that `input` has, and more only where it needs them.
 Shape withInputsAxes(Shape shape, const Shape& input);
 
+inline int64_t spanOf(int taps, int dilation) {
+    return int64_t{taps - 1} * dilation + 1;
+}
+
 struct Pad {
     int64_t before, after;
 };

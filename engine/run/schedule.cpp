@@ -55,6 +55,7 @@ std::vector<Stage> schedule(const Plan& plan, int target, const Backend& backend
         makers[*index] = both ? before : static_cast<int>(stages.size());
         if (both) {
             stages[before] = *both;
+            stages[before].fusedSteps.push_back(node.step);
         } else {
             stages.push_back({*index, node.problem, node.inputs, &backend.choose(node.problem), node.step});
         }
@@ -124,7 +125,8 @@ BoundStage::BoundStage(const Plan& plan, const Stage& stage, const std::vector<T
       operands_(operandsOf(inputs, output_.data())),
       launch_(stage.kernel->prepare(stage.problem, {plan.type, output_.device(), operands_})),
       report_{stage.firstStep,        stage.kernel->backend, QString::fromStdString(launch_.method),
-              launch_.workspaceBytes, launch_.products,      launch_.spreadsError} {
+              launch_.workspaceBytes, launch_.products,      launch_.spreadsError,
+              stage.fusedSteps} {
     if (launch_.workspaceBytes > 0) workspace_ = output_.device().allocate(launch_.workspaceBytes);
     operands_.workspace = workspace_.get();
 }

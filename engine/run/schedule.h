@@ -13,6 +13,7 @@ struct Stage {
     const Kernel* kernel;
     /// Earlier than the node's, if steps were fused.
     int firstStep = 0;
+    std::vector<int> fusedSteps;
 };
 
 /// The stages that yield the node `target`, in order, from the constants and the nodes that are `atHand`.
@@ -36,6 +37,8 @@ struct StageReport {
     int64_t workspaceBytes;
     Products products;
     bool spreadsError;
+    /// The later steps that the kernel did too.
+    std::vector<int> fusedSteps;
 
     /// "IMPLICIT_GEMM, 1.2 MB workspace", with the back end in front if it is not `asked`.
     QString text(const QString& asked) const;

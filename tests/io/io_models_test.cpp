@@ -170,6 +170,60 @@ private slots:
         QCOMPARE(answer(20, "y = Add 1 2; 1 = Mul 2 two; 2 = Neg x", row, w), "1×1×3: -3 -6 -12");
     }
 
+    // The answers are ONNX Runtime's.
+    void picksTheNearestValuesAsModelsExpect() {
+        const auto scaled = [&](int opset, const QString& node, const Shape& shape,
+                                const std::vector<double>& scales) {
+            return answer(opset, node, counting(shape, 0), {{"s", Tensor::of({2}, scales)}});
+        };
+        const QString floored =
+            "y = Resize x - s nearest_mode:floor coordinate_transformation_mode:asymmetric";
+        QCOMPARE(scaled(20, floored, {1, 12}, {1, 1.0 / 3}), "1×4: 0 3 6 9");
+        QVERIFY(scaled(20, floored, {1, 60}, {1, 5.0 / 3}).startsWith("1×100: 0 0 1 1 2 3 3"));
+        QCOMPARE(scaled(10, "y = Resize x s", {2, 3}, {0.5, 2}), "1×6: 0 0 1 1 2 2");
+        QCOMPARE(scaled(10, "y = Resize x s", {1, 5}, {1, 0.7}), "1×3: 0 2 3");
+        VERIFY_CONTAINS(scaled(10, "y = Resize x - - s", {1, 5}, {1, 2}), "needs either scales or sizes");
+    }
+
+    void keepsToEachType() {
+        const auto through = [&](const QString& nodes) {
+            OnnxWriter model;
+            model.input("x", {2}).integers("i", {1, 2}).integers("big", {123456789, 2});
+            model.weights("half", Tensor::of({}, {0.5})).nodes(nodes + "; y = Add x c");
+            Experiment experiment = imported(model, {feed(Tensor::of({2}, {0, 0}))}).experiment;
+            experiment.setPrecision("f64");
+            return spelled(resultOf(experiment), 9);
+        };
+        QCOMPARE(through("c = ReduceMean i"), "2: 1 1");
+        QCOMPARE(through("c = Pow i half"), "2: 1 1");
+        QCOMPARE(through("c = Cast big to:11"), "2: 123456789 2");
+        QCOMPARE(through("t = Equal i big; c = CastLike big t"), "2: 1 1");
+        QCOMPARE(through("c = ReduceProd i noop_with_empty_axes:1"), "2: 1 2");
+        QCOMPARE(
+            answer(20, "y = Gemm x x nan beta:0.0", counting({1, 1}, 3), {{"nan", Tensor::of({1}, {NAN})}}),
+            "1×1: 9");
+    }
+
+    void neverBuildsTheInputIntoTheSteps() {
+        VERIFY_CONTAINS(answer(20, "m = Greater x x; y = Mul x m", counting({2})),
+                        "It needs “x” to be fixed");
+        const ImportedModel model =
+            imported(OnnxWriter().input("x", {2}).input("z", {2}).nodes("m = Not z; y = Mul x m"),
+                     {feed(counting({2})), feed(counting({2}, 0))});
+        QCOMPARE(spelled(resultOf(model.experiment)), "2: 1 0");
+        VERIFY_CONTAINS(model.notes.join(u' '), "the values of “z” built in");
+    }
+
+    void keepsApartABatchForAModelOfOne() {
+        for (const int64_t length : {-1, 2}) {
+            OnnxWriter model;
+            model.input("x", {1, 2, 1})
+                .integers("flat", {1, length})
+                .nodes("f = Reshape x flat; y = Softmax f");
+            QCOMPARE(answer(model, Tensor::of({2, 2, 1}, {0, 0, 5, 5})), "2×2: 0.5 0.5 0.5 0.5");
+        }
+    }
+
     void foldsShapeArithmetic() {
         OnnxWriter model;
         model.input("x", {-1, 3, -1, -1})
@@ -216,7 +270,8 @@ private slots:
     void opensAsFarAsItCan() {
         OnnxWriter model;
         model.input("x", {1, 2})
-            .nodes("a = Neg x; b = LRN a size:3; c = Relu b; d = Abs a; e = Tile d; y = Add c e");
+            .nodes(
+                "a = Neg x; b = LRN a size:3; c = Relu b; d = Abs a; e = Tile d; m = Mod d d; y = Add c e");
         const ImportedModel part = imported(model, {feed(counting({1, 2}))});
         QCOMPARE(part.obstacle, "The model stops at node 2 “b” (LRN). ConvScope lacks that operation.");
         QVERIFY(part.lacksResult);
@@ -326,10 +381,12 @@ private slots:
               "\"id\",\"name\"\n\"0\",\"tench, Tinca\"\n\"1\",\"Café\"\n\"2\",\"7 up\"",
               "Classes\nname;Index;seen\ntench, Tinca;0.0;yes\nCafé;1.0;no\n7 up;2.0;no",
               "index,mid,display_name\n0,/m/1,\"tench, Tinca\"\n1,/m/2,Café\n2,/m/3,7 up",
-              "id,name\n0,tench, Tinca\n1,Café\n2,7 up", "classes = ('tench, Tinca', 'Café', '7 up')"}) {
+              "id,name\n0,tench, Tinca\n1,Café\n2,7 up", "{'7 up': 2, 'tench, Tinca': 0, 'Café': 1}",
+              "classes = ('tench, Tinca', 'Café', '7 up')"}) {
             QCOMPARE(io::readLabels(saved(folder_.filePath("labels.txt"), text)), expected);
         }
-        QCOMPARE(io::parseLabels("0\n1\n2"), (QStringList{"0", "1", "2"}));
+        for (const QString names : {"0\n1\n2", "0.5 mm\n1.0 cm\n2.0 m", "1 euro\n2 euro\n5 euro"})
+            QCOMPARE(io::parseLabels(names), names.split(u'\n'));
         VERIFY_REFUSED(io::parseLabels("0 a\n1 b\n3 c"), "no name for class 2");
         QCOMPARE(fittedLabels(QStringList("__background__") + expected, 3), expected);
         VERIFY_REFUSED(fittedLabels(expected, 2), "There are 3 labels");

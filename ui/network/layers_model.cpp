@@ -153,8 +153,10 @@ QString LayersModel::textAt(int step, int column) const {
                                    : countText(*amount);
     if (column < FirstTime) return {};
     const std::optional<Measurement>& measured = timings_.at(backends_[column - FirstTime]).measurement;
-    return measured && std::ranges::count(measured->stages, step, &StageReport::step) > 0 &&
-                   measured->verdict.passed()
+    const auto fusesIt = [step](const StageReport& stage) {
+        return std::ranges::count(stage.fusedSteps, step) > 0;
+    };
+    return measured && measured->verdict.passed() && std::ranges::any_of(measured->stages, fusesIt)
                ? tr("fused")
                : QString();
 }

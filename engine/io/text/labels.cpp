@@ -52,11 +52,12 @@ QStringList fromJson(const QJsonDocument& json) {
 }
 
 QStringList fromPython(const QString& text) {
-    static const QRegularExpression item(R"((?:(?<!\d)(\d++)\s*+:\s*+)?(['"])((?:\\.|(?!\2)[^\\\n])*+)\2)");
+    static const QRegularExpression item(
+        R"((?:(?<!\d)(\d++)\s*+:\s*+)?(['"])((?:\\.|(?!\2)[^\\\n])*+)\2(?:\s*+:\s*+(\d++))?)");
     Numbered numbered;
     for (const QRegularExpressionMatch& match : item.globalMatch(text)) {
-        const qint64 number =
-            match.captured(1).isEmpty() ? std::ssize(numbered) : match.captured(1).toLongLong();
+        const QString given = match.captured(1) + match.captured(4);
+        const qint64 number = given.isEmpty() ? std::ssize(numbered) : given.toLongLong();
         numbered[number] = match.captured(3).remove(u'\\');
     }
     return inOrder(numbered);
@@ -102,7 +103,7 @@ std::optional<QStringList> fromTable(const QString& text) {
 
 QStringList fromLines(const QString& text) {
     static const QRegularExpression lineEnd("[\r\n]");
-    static const QRegularExpression numberedLine(R"re(^"?(\d{1,9})"?[\s,;:.)]++(.+)$)re");
+    static const QRegularExpression numberedLine(R"re(^"?(\d{1,9})(?!\.\d)"?[\s,;:.)]++(.+)$)re");
     if (std::optional<QStringList> table = fromTable(text)) return *table;
     QStringList lines;
     for (const QString& line : text.split(lineEnd)) lines << tidied(line.trimmed());
@@ -121,7 +122,10 @@ QStringList fromLines(const QString& text) {
             !numbered.emplace(match.captured(1).toLongLong(), tidied(match.captured(2))).second)
             return lines;
     }
-    return numbered.size() > 1 && numbered.begin()->first <= 1 ? inOrder(numbered) : lines;
+    // In "1 euro" and "2 euro", the numbers are the names.
+    const bool namesDiffer = std::ranges::any_of(
+        numbered, [&](const auto& item) { return item.second != numbered.begin()->second; });
+    return namesDiffer && numbered.begin()->first <= 1 ? inOrder(numbered) : lines;
 }
 
 } // namespace
