@@ -109,8 +109,7 @@ SETS: dict[str, list[Workload]] = {
         Conv("thumbnails", (512, 3, 32, 32), 16, 3, "relu"),
         Conv("small-photo", (1, 3, 300, 451), 8, 5, "silu"),
     ],
-    # More such shapes, which the kernels were not tuned to.
-    "unseen": [
+    "varied": [
         Conv("phone-edge", (1, 3, 3023, 4031), 3, 3, groups=3, border="replicate"),
         Conv("wide-odd", (1, 1, 1499, 2251), 1, 31, border="reflect"),
         Conv("size-13", (1, 3, 901, 1351), 5, 13, "relu"),

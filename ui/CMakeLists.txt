@@ -11,7 +11,7 @@ add_library(convscope_ui STATIC
     panels/values_panel.cpp
     editors/filter_editor.cpp editors/filter_gallery.cpp editors/inspector.cpp editors/settings_form.cpp
     editors/tensor_field.cpp editors/weights_table.cpp
-    window/archive_dialog.cpp window/backend_bar.cpp window/document_file.cpp
+    window/archive_dialog.cpp window/backend_bar.cpp window/document_file.cpp window/file_dialogs.cpp
     window/exporter.cpp window/importer.cpp window/main_window.cpp window/manual.cpp window/menus.cpp
     window/notice_bar.cpp window/site_dialogs.cpp
     editors/notes_edit.h)

@@ -265,6 +265,10 @@ std::optional<ProductWindow> productWindow(const Derivation& derivation, int64_t
     if (!derivation.copies.empty()) return std::nullopt;
     const std::optional<MatrixView> view = MatrixView::of(derivation, index);
     if (!view) return std::nullopt;
+    // Each cell of the result needs a whole row and column, so long sums get fewer cells.
+    constexpr int64_t mostGathered = 1 << 20;
+    for (int* most : {&mostRows, &mostColumns})
+        *most = static_cast<int>(std::clamp<int64_t>(mostGathered / view->depth, 1, *most));
     // Windows are whole pages, so the picture holds still while the selection moves within one.
     const auto page = [](int64_t at, int64_t total, int size) {
         return std::max<int64_t>(std::min(at / size * size, total - size), 0);

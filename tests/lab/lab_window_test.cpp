@@ -145,6 +145,8 @@ private slots:
         QVERIFY(!lab.lab().shownStudy(false)->rungs().contains("yours"));
         ui->showTab("Your kernel");
         QCOMPARE(lab.editor().toPlainText(), "// theirs\nnonsense");
+        ui->press(Qt::Key_F5);
+        VERIFY_CONTAINS(ui->notice(), "has not run yet");
         QVERIFY(!lab.lab().own() && ui->document().history().isClean());
 
         REQUIRE_NVRTC();

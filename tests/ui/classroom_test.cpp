@@ -104,7 +104,9 @@ private slots:
         ui->drop({ui->pathOf("mine.convscope")});
         QCOMPARE(text("lessonPlace"), "1 of 2");
         QCOMPARE(ui->bench().view.tab, "spectrum");
+        ui->find<QAbstractButton>("Next").setFocus();
         ui->click("Next");
+        QCOMPARE(ui->window().focusWidget(), &page());
         follow(links().at(0));
         VERIFY_CONTAINS(ui->steps(), "stride=2,3 border=replicate scale=1/9");
         QCOMPARE(ui->bench().view.tab, "histogram");
@@ -120,9 +122,11 @@ private slots:
         setLesson(
             fill("![one](%1) ![two](%2) [![three](%1)](%2) <img src=\"%1\"> ![four][r]\n\n<table "
                  "background=\"%1\"><tr><td>x</table>\n\n"
-                 "| a |\n| - |\n| ![five](%1) |\n\n[r]: %1",
+                 "[six](try:step=1 \"<img src='%1'>\")\n\n| a |\n| - |\n| ![five](%1) |\n\n[r]: %1",
                  ui->pathOf("secret.png"), QUrl::fromLocalFile(ui->pathOf("secret.png")).toString()));
         QVERIFY(std::ranges::none_of(formatsIn(*page().document()), &QTextFormat::isImageFormat));
+        for (const QTextFormat& format : formatsIn(*page().document()))
+            QCOMPARE(format.toCharFormat().toolTip(), "");
         const QImage shown = page().grab().toImage().convertToFormat(QImage::Format_RGB32);
         QCOMPARE(std::count(reinterpret_cast<const QRgb*>(shown.bits()),
                             reinterpret_cast<const QRgb*>(shown.bits() + shown.sizeInBytes()), 0xffff00ff),
@@ -136,6 +140,13 @@ private slots:
             follow(link);
             QVERIFY2(!ui->notice().isEmpty() && ui->steps() == before, qPrintable(link));
         }
+    }
+
+    void aResultThatFitsNowhereElseIsChecked() {
+        const QString steps = "uniform:shape=1x3x80x80 conv weights=normal:shape=2x3x3x3 maxpool";
+        ui->load(steps);
+        ui->drop({ui->write("mine.npy", resultOf(experimentOf(steps)))});
+        QTRY_COMPARE(text("verdict"), "✓");
     }
 
     void aResultDroppedOnAStepIsDiagnosed() {

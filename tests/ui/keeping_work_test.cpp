@@ -69,6 +69,26 @@ private slots:
         QVERIFY(!ui->window().isVisible() && autosaves().isEmpty());
     }
 
+    void closingWaitsForAnExportUnlessItFails() {
+        ui->window().exporter().writeResult(ui->pathOf("nowhere/result.npy"));
+        QVERIFY(!ui->window().close());
+        QTRY_VERIFY(ui->notice().contains("result.npy"));
+        QTest::qWait(100);
+        QVERIFY(ui->window().isVisible());
+        ui->window().exporter().writeResult(ui->pathOf("result.npy"));
+        QVERIFY(!ui->window().close());
+        QTRY_VERIFY(!ui->window().isVisible());
+        QVERIFY(QFile::exists(ui->pathOf("result.npy")));
+    }
+
+    void aLateSaveLeavesTheNextExperimentUntitled() {
+        ui->window().file().saveTo(ui->pathOf("first.convscope"));
+        ui->window().file().startAfresh();
+        ui->settle();
+        QVERIFY(QFile::exists(ui->pathOf("first.convscope")) &&
+                ui->window().windowTitle().startsWith("Untitled"));
+    }
+
     void autosaveBringsWorkBack() {
         ui->type("scale", "7");
         QTRY_COMPARE_WITH_TIMEOUT(autosaves().size(), 1, 20'000);
@@ -101,6 +121,11 @@ private slots:
         ui->write("kernel.npy", bytes);
         QTRY_COMPARE_WITH_TIMEOUT(ui->result().at(40), 13.0, 20'000);
         QCOMPARE(ui->bench().view.toJson(), view);
+
+        const int undoable = ui->document().history().count();
+        ui->write("kernel.npy", counting({7, 7}));
+        QTRY_COMPARE_WITH_TIMEOUT(ui->result().at(40), 25.0, 20'000);
+        QCOMPARE(ui->document().history().count(), undoable);
     }
 
     void exportsResultsFiguresAndScripts() {

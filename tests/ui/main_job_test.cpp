@@ -3,6 +3,7 @@
 #include "engine/io/write.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/model/steps_model.h"
+#include "ui/panels/values_panel.h"
 #include "ui/view/plot.h"
 #include "ui/window/archive_dialog.h"
 
@@ -236,6 +237,30 @@ private slots:
         QTRY_VERIFY(ui->bench().results.engine().isIdle());
         VERIFY_CONTAINS(ui->find<Pane>("cpu-naive").subtitle().text(), "Stopped");
         QVERIFY(ui->canvas("cpu-naive").tiles().empty());
+    }
+
+    void nothingStaleIsLeftAfterAStop() {
+        ui->showTab("Values");
+        const QWidget& values = *ui->window().findChild<ValuesPanel*>();
+        ui->bench().restore(
+            {experimentOf("uniform:shape=1x3x1500x1500 conv weights=normal:shape=9x3x99x99")});
+        ui->window().exporter().writeFigure(ui->pathOf("figure.png"));
+        VERIFY_CONTAINS(ui->notice(), "is still computing");
+        ui->bench().results.stop();
+        QVERIFY(!ui->bench().results.leading() && !values.isVisible());
+        ui->load("impulse:shape=9x9 neg");
+        QVERIFY(values.isVisible());
+    }
+
+    void aSlowComparisonHoldsNothingUp() {
+        ui->bench().backends.show({"cpu"});
+        ui->load("uniform:shape=1x3x1200x1200 conv weights=box:size=175");
+        ui->click("Compare");
+        ui->pick("B: back end", "cpu-naive");
+        ui->selectStep(0);
+        ui->selectStep(1);
+        ui->click("Compare");
+        QTRY_VERIFY_WITH_TIMEOUT(ui->bench().results.engine().isIdle(), 30'000);
     }
 };
 

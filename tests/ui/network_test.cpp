@@ -19,11 +19,11 @@ class NetworkTest : public WindowFixture {
     }
     void openExample() const { ui->choose({}, {"File", "Samples", "A trained network, for clothes"}); }
     /// Scores each class by the mean of one colour, over and over.
-    QString writeColourModel(int classes, const QString& more = {}) const {
+    QString writeColourModel(int classes, const QString& more = {}, int64_t side = 8) const {
         std::vector<double> weights(size_t{3} * classes);
         for (size_t colour = 0; colour < 3; ++colour) weights[4 * colour] = 1;
         testing::OnnxWriter model;
-        model.input("x", {1, 3, 8, 8}).weights("w", Tensor::of({classes, 3, 1, 1}, weights));
+        model.input("x", {1, 3, side, side}).weights("w", Tensor::of({classes, 3, 1, 1}, weights));
         return ui->write(
             "colours.onnx",
             model.nodes("c = Conv x w; 7 = GlobalAveragePool c;" + (more.isEmpty() ? "y = Flatten 7" : more))
@@ -82,6 +82,11 @@ private slots:
         VERIFY_CONTAINS(ui->steps(), "chelsea.png color=rgb resize=8,8 crop=1 mean=0.485,0.456,0.406 std=");
     }
 
+    void thePresetSizesABatchToo() {
+        ui->drop({writeColourModel(1000, {}, -1), ":/samples/coffee.png", ":/samples/chelsea.png"});
+        QCOMPARE(ui->document().plan()->resultOf(0).shape, (Shape{2, 3, 224, 224}));
+    }
+
     void aModelOpensAsFarAsItCan() {
         ui->drop({writeColourModel(3, "y = ArgMax 7")});
         VERIFY_CONTAINS(ui->notice(), "stops at node 3 “y” (ArgMax)");
@@ -131,7 +136,7 @@ private slots:
                  (QStringList{"1×8×28×28", "208", "314 k", "25.1 kB"}));
         QVERIFY(cell(1, LayersModel::FirstTime + 1).endsWith(u's') &&
                 cell(2, LayersModel::FirstTime).endsWith(u's'));
-        QCOMPARE(cell(2, LayersModel::FirstTime + 1), "fused");
+        for (const int step : {2, 8, 9}) QCOMPARE(cell(step, LayersModel::FirstTime + 1), "fused");
         VERIFY_CONTAINS(text("totals"), "21.7 k parameters");
 
         const auto thumbnail = [&] {

@@ -8,6 +8,7 @@
 #include "engine/gpu/library.h"
 #include "engine/gpu/library_folders.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/window/file_dialogs.h"
 
 using namespace convscope;
 using namespace convscope::test;

@@ -113,6 +113,14 @@ private slots:
         QCOMPARE(weights(), (std::vector<double>{0.3, 0.4, 0, 0.1, 0.2, 0}));
     }
 
+    void refusesFiltersTooLargeToEdit() {
+        ui->load("uniform:shape=64x4x4 conv weights=normal:shape=64x64x3x3");
+        ui->showTab("Filters");
+        ui->type("Filter height", "999");
+        VERIFY_CONTAINS(ui->notice(), "would be 64×64×999×999");
+        QCOMPARE(ui->find<QSpinBox>("Filter height").value(), 3);
+    }
+
     void theGalleryIsLinkedToTheMaps() {
         ui->load("uniform:shape=1x3x9x9 conv weights=w relu",
                  {{"w", Tensor::of({2, 3, 1, 1}, {1, 0, 0, 0, 0, 1})}});
@@ -242,6 +250,8 @@ private slots:
         QCOMPARE(ui->find<Plot>("The filter's factors").chart().curves.size(), 2);
         ui->choose("Filters", {"laplacian"});
         VERIFY_CONTAINS(text("separability"), "not separable");
+        ui->load("normal:shape=9x9 conv-transpose weights=normal:shape=4x4 stride=2");
+        QVERIFY(failureOf([&] { ui->find<MapCanvas>("Frequency response"); }));
     }
 
     void comparesPrecisionsStepsAndFiles() {

@@ -9,7 +9,6 @@ namespace convscope {
 namespace {
 
 /// Beyond this, copying the bank for each edit would hold up the window.
-constexpr int64_t mostEditedWeights = 3'000'000;
 
 } // namespace
 
@@ -89,7 +88,7 @@ void FilterEditor::load() {
     const Plan& plan = *bench_.document.plan();
     const Node& core = plan.nodes[Derivation::coreOf(plan, plan.results[bench_.document.selected()])];
     const bool editable = plan.operations[core.step].startsWith("conv") &&
-                          elementCount(plan.nodes[core.inputs[1]].shape) <= mostEditedWeights;
+                          elementCount(plan.nodes[core.inputs[1]].shape) <= FilterBank::mostWeights;
     step_ = editable ? core.step : -1;
     if (!editable) {
         bank_.reset();
@@ -138,7 +137,10 @@ void FilterEditor::present() {
 void FilterEditor::change(const QString& label, const std::function<void(FilterBank&)>& edit) {
     if (!bank_) return;
     FilterBank bank = *bank_;
-    edit(bank);
+    if (const std::optional<QString> failure = failureOf([&] { edit(bank); })) {
+        present();
+        return emit bench_.document.refused(*failure, {});
+    }
     Experiment experiment = bench_.document.experiment();
     experiment.steps[step_] = bank.written();
     bench_.document.apply({label, experiment});

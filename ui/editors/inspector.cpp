@@ -5,6 +5,7 @@
 #include "engine/ops/operation.h"
 #include "engine/ops/shapes.h"
 #include "ui/model/steps_model.h"
+#include "ui/view/theme.h"
 
 namespace convscope {
 namespace {
@@ -95,6 +96,10 @@ void Inspector::change(const QString& key, const Value& value, int namedStep) {
         changed.settings.erase("preset");
     }
     document_.apply(withSetting(experiment, step, key, given));
+}
+
+QSize Inspector::minimumSizeHint() const {
+    return {16 * em(this), QTabWidget::minimumSizeHint().height()};
 }
 
 void Inspector::refresh() {

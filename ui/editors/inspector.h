@@ -13,6 +13,8 @@ class Inspector : public QTabWidget {
 
 public:
     Inspector(Workbench& bench, FormContext context);
+    /// Narrower, a pair of numbers could not be read.
+    QSize minimumSizeHint() const override;
 
 private:
     void refresh();

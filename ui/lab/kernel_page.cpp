@@ -1,6 +1,5 @@
 #include "ui/lab/kernel_page.h"
 
-#include <QFileDialog>
 #include <QShortcut>
 #include <QSplitter>
 
@@ -9,8 +8,7 @@
 #include "ui/lab/own_pane.h"
 #include "ui/panels/looks.h"
 #include "ui/view/theme.h"
-#include "ui/window/document_file.h"
-#include "ui/window/importer.h"
+#include "ui/window/file_dialogs.h"
 
 namespace convscope {
 
@@ -18,7 +16,7 @@ using namespace lab;
 
 KernelPage::KernelPage(Lab& lab, Exporter& exporter)
     : LabPage(lab, tr("Compile and run"), tr("Your kernel's chart")), exporter_(exporter) {
-    button_->setToolTip(tr("Compile the code, and run it in a process of its own (F5 or Ctrl+Enter)"));
+    button_->setToolTip(tr("Compile the code, and run it in a process of its own (Ctrl+Enter)"));
     new QShortcut(QKeySequence(tr("Ctrl+Return")), this, this, &KernelPage::run);
     limit_->setAccessibleName(tr("Time limit"));
     limit_->setToolTip(tr("Your kernel is stopped if one run takes longer"));
@@ -86,12 +84,8 @@ KernelPage::KernelPage(Lab& lab, Exporter& exporter)
 void KernelPage::fillCodeMenu(QMenu& menu) {
     const QString filter = tr("CUDA source") + " (*.cu)";
     menu.addAction(tr("&Open…"), this, [this, filter] {
-        auto* dialog = new QFileDialog(window(), tr("Open a kernel"), lastFolder(),
-                                       filter + ";;" + tr("All files") + " (*)");
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        dialog->setFileMode(QFileDialog::ExistingFile);
-        connect(dialog, &QFileDialog::fileSelected, this, &KernelPage::load);
-        dialog->open();
+        chooseSources(window(), tr("Open a kernel"), filter,
+                      [this](const QStringList& paths) { load(paths[0]); });
     });
     menu.addAction(tr("&Save a copy…"), this, [this, filter] {
         chooseTarget(window(), tr("Save the kernel"), nameOf(kind_), {filter}, [this](const QString& path) {
@@ -103,6 +97,12 @@ void KernelPage::fillCodeMenu(QMenu& menu) {
     });
     menu.addAction(tr("&Back to the starter"), this, [this] { lab_.setCode(kind_, starterCode(kind_)); })
         ->setToolTip(tr("Undo brings your code back"));
+}
+
+void KernelPage::runAgain() {
+    const Kind kind = lab_.work().kind();
+    if (lab_.code(kind) == lab_.lastRunCode(kind) || lab_.code(kind) == starterCode(kind)) return run();
+    emit lab_.failed(tr("This code has not run yet. To run it, press Compile and run."));
 }
 
 void KernelPage::load(const QString& path) {

@@ -19,6 +19,8 @@ public:
     KernelPage(Lab& lab, Exporter& exporter);
 
     void run() override { lab_.runOwn(); }
+    /// A file can open on this page, and a habit must not run its code.
+    void runAgain() override;
     const lab::Study* study() const override { return lab_.ladderOf(lab_.work()); }
     const lab::Recording& recording() const override { return lab_.sources()[0].recording; }
     /// Puts a file's text in the editor. It does not run it.

@@ -67,6 +67,13 @@ QString Lab::originOf(const Study& study) const {
     return fill(tr("Recorded elsewhere on %1%2"), study.began.date().toString(Qt::ISODate), stopped);
 }
 
+QString Lab::codeInLadder() const {
+    const Study* study = shownStudy(false);
+    return showsThisPc() && study != nullptr && ladderCode_.contains(study->title())
+               ? ladderCode_.at(study->title())
+               : QString();
+}
+
 void Lab::open(const QString& path) {
     bench_.files.request(
         this, path, Worker::Urgency::Now, [path](Progress&) { return openRecording(path); },
@@ -105,7 +112,7 @@ void Lab::begin(const Workload& work, const StudyOptions& options, const std::fu
     const StudyRun run(work, options);
     runner_.start(
         tr("Starting"), 0, [gpu = options.gpu](Progress&) { return Machine::here(gpu); },
-        [this, run, then, key = work.key](const Machine& machine) {
+        [this, run, then, key = work.key, code = options.code](const Machine& machine) {
             // A recording is of one machine, so what another GPU measured becomes a source of its own.
             if (here().machine.fact("gpu") != machine.fact("gpu") && !here().studies.empty()) {
                 Source earlier{fill(tr("Earlier: %1"), here().machine.fact("gpu")),
@@ -116,6 +123,7 @@ void Lab::begin(const Workload& work, const StudyOptions& options, const std::fu
             choices_.source = 0;
             (run.study().axis ? choices_.sweep : choices_.ladder) = run.study().title();
             ladderKeys_[run.study().title()] = key;
+            ladderCode_[run.study().title()] = code;
             advance(run, then);
         });
 }
@@ -202,6 +210,7 @@ void Lab::placeOwnOnLadder() {
     std::erase_if(timings, [](const Timing& each) { return each.rung == ownRung; });
     timings.insert(std::ranges::find(timings, "cuda", &Timing::rung), timing);
     here().put(study);
+    ladderCode_[study.title()] = own_->code;
     emit changed();
 }
 

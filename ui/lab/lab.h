@@ -81,6 +81,8 @@ public:
     QString lastRunCode(lab::Kind kind) const {
         return approved_.contains(kind) ? approved_.at(kind) : QString();
     }
+    /// What ran as `yours` in the ladder on show. Empty if that is not known.
+    QString codeInLadder() const;
     const std::optional<Own>& own() const { return own_; }
     /// Whether that run was of the code as it now is, on the selected step as it now is or once was.
     bool hasOwnColumn() const;
@@ -111,6 +113,7 @@ private:
     std::vector<Source> sources_;
     /// The key of the work behind each of this PC's ladders, by title.
     std::map<QString, QByteArray> ladderKeys_;
+    std::map<QString, QString> ladderCode_;
     std::map<lab::Kind, QString> approved_;
     std::optional<Own> own_;
     int ownRuns_ = 0;

@@ -1,15 +1,12 @@
 #include "ui/lab/lab_area.h"
 
-#include <QFileDialog>
-
 #include "engine/lab/recording_file.h"
 #include "ui/lab/kernel_page.h"
 #include "ui/lab/ladder_page.h"
 #include "ui/lab/roofline_page.h"
 #include "ui/lab/sweep_page.h"
 #include "ui/view/theme.h"
-#include "ui/window/document_file.h"
-#include "ui/window/importer.h"
+#include "ui/window/file_dialogs.h"
 
 namespace convscope {
 namespace {
@@ -109,12 +106,8 @@ void LabArea::chooseSource(int index) {
     const bool isListed = index < std::ssize(lab_.sources());
     lab_.choose([&](Lab::Choices& choices) { choices.source = isListed ? index : choices.source; });
     if (isListed) return;
-    auto* dialog =
-        new QFileDialog(window(), tr("Open saved timings"), lastFolder(), tr("Timings") + " (*.json)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, &lab_, &Lab::open);
-    dialog->open();
+    chooseSources(window(), tr("Open saved timings"), tr("Timings") + " (*.json)",
+                  [this](const QStringList& paths) { lab_.open(paths[0]); });
 }
 
 bool LabArea::opens(const QString& path) {
@@ -166,18 +159,12 @@ void LabArea::showProgress() {
 }
 
 void LabArea::fillExportMenu(QMenu& menu) {
-    const auto add = [&](const QString& text, const QString& name, const QStringList& filters,
-                         void (LabArea::*write)(const QString&)) {
-        return menu.addAction(text, this, [=, this] {
-            chooseTarget(window(), tr("Export"), name, filters,
-                         [this, write](const QString& path) { (this->*write)(path); });
-        });
-    };
-    add(tr("All the &timings…"), tr("timings"),
-        {tr("JSON, which the lab opens again") + " (*.json)", tr("Spreadsheet") + " (*.csv)"},
-        &LabArea::writeTimings)
+    addExport(menu, window(), tr("All the &timings…"), tr("timings"),
+              {tr("JSON, which the lab opens again") + " (*.json)", tr("Spreadsheet") + " (*.csv)"},
+              std::bind_front(&LabArea::writeTimings, this))
         ->setEnabled(!page().recording().studies.empty());
-    add(tr("This &chart…"), tr("chart"), {tr("Picture") + " (*.png)", "PDF (*.pdf)"}, &LabArea::writeChart)
+    addExport(menu, window(), tr("This &chart…"), tr("chart"), {tr("Picture") + " (*.png)", "PDF (*.pdf)"},
+              std::bind_front(&LabArea::writeChart, this))
         ->setEnabled(!page().plot().chart().isEmpty());
 }
 

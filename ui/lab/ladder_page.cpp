@@ -175,9 +175,8 @@ void LadderPage::showRung() {
 
 void LadderPage::showFile() {
     if (files_.empty()) {
-        const bool isOwn = rungTitle_->text() == ownRung && lab_.showsThisPc();
-        return source_->setCode(isOwn ? lab_.lastRunCode(kind())
-                                      : tr("// Its source is not part of the recording."));
+        const QString code = rungTitle_->text() == ownRung ? lab_.codeInLadder() : QString();
+        return source_->setCode(code.isEmpty() ? tr("// Its source is not part of the recording.") : code);
     }
     const SourceFile& file = files_[file_->currentIndex()];
     source_->setCode(file.text());

@@ -15,6 +15,8 @@ class LabPage : public QWidget {
 public:
     /// What the main button does.
     virtual void run() = 0;
+    /// What F5 does.
+    virtual void runAgain() { run(); }
     /// Behind the chart. Null if there is none.
     virtual const lab::Study* study() const = 0;
     virtual const lab::Recording& recording() const { return lab_.shown(); }

@@ -67,6 +67,9 @@ void LessonPanel::write() {
 
 void LessonPanel::turn(int pages) {
     current_ += pages;
+    // A button that is disabled passes the focus on, and the next key could then move a step.
+    if (current_ == 0 || current_ + 1 == lessonPages(bench_.document.experiment().lesson).size())
+        page_->setFocus();
     refresh();
 }
 

@@ -8,12 +8,12 @@ namespace convscope {
 /// States share their tensors, so keeping both sides of every change costs little.
 class Document::Change : public QUndoCommand {
 public:
-    Change(Document& document, const QString& label, State after)
-        : QUndoCommand(label),
+    Change(Document& document, const Edit& edit, State after)
+        : QUndoCommand(edit.label),
           document_(document),
           before_(document.state_),
           after_(std::move(after)),
-          gesture_(document.gesture_) {}
+          gesture_(edit.merges ? std::numeric_limits<int>::max() : document.gesture_) {}
 
     void undo() override { show(before_); }
     void redo() override { show(after_); }
@@ -66,7 +66,7 @@ bool Document::apply(const Edit& edit) {
         emit refused(*failure, curesFor(edit));
         return false;
     }
-    history_.push(new Change(*this, edit.label, std::move(next)));
+    history_.push(new Change(*this, edit, std::move(next)));
     return true;
 }
 

@@ -166,7 +166,7 @@ Edit withFileReloaded(Experiment experiment, const QString& reference, const Ass
         std::ranges::for_each(step.sources, replace);
         for (auto& setting : step.settings) replace(setting.second);
     }
-    return {fill(QObject::tr("Reload %1"), fresh->name), experiment};
+    return {.label = fill(QObject::tr("Reload %1"), fresh->name), .experiment = experiment, .merges = true};
 }
 
 } // namespace convscope

@@ -16,6 +16,8 @@ struct Edit {
     int selection = -1;
     /// If so, giving up the steps that do not suit the new input is a fair cure.
     bool replacesInput = false;
+    /// If so, several of one label in a row are undone as one, and the states between them are let go.
+    bool merges = false;
 };
 
 /// What the window opens on.

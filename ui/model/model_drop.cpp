@@ -27,20 +27,21 @@ Placement placeModel(const Experiment& current, const QString& path, const std::
         const bool joinsBatch = asset->isPicture() && !inputs.empty() && inputs.back().readsPictures();
         (joinsBatch ? inputs.back() : inputs.emplace_back(Step{inputOperation})).sources.emplace_back(asset);
     }
-    ImportedModel model = importModel(path, inputs, {inputOperation, {}, current.steps[0].sources});
-    Experiment& experiment = model.experiment;
-    experiment.notes = current.notes;
-    experiment.lesson = current.lesson;
-    experiment.kernels = current.kernels;
-    experiment.type = current.type;
-    experiment.products = current.products;
+    Step standIn{inputOperation, {}, current.steps[0].sources};
+    ImportedModel model = importModel(path, inputs, standIn);
+    Experiment experiment = current;
+    experiment.steps = model.experiment.steps;
+    experiment.labels = model.experiment.labels;
 
     const QString name = QFileInfo(path).fileName();
     const int selection = std::min(1, static_cast<int>(experiment.steps.size()) - 1);
     Placement placement{{fill(QObject::tr("Open %1"), name), experiment, selection}};
     if (wantsImageNetPreset(experiment)) {
         placement.choices.push_back({QObject::tr("Use 0..1 instead"), experiment});
-        placement.edit.experiment = withSetting(experiment, 0, "preset", "imagenet").experiment;
+        // Opened afresh, since the size that was chosen for the pictures must be the preset's.
+        (inputs.empty() ? standIn : inputs[0]).settings["preset"] = "imagenet";
+        model = importModel(path, inputs, standIn);
+        placement.edit.experiment.steps = model.experiment.steps;
         model.notes << QObject::tr("It looks like an ImageNet classifier, so the input has that preset.");
     }
     model.notes.prepend(model.obstacle.isEmpty() ? fill(QObject::tr("%1 has %2 steps, which Overview lists."),

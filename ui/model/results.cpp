@@ -101,6 +101,7 @@ Worker::Failed Results::failing(const QString& backend) {
         const bool wasComputing = std::exchange(entry.state, State::Failed) == State::Computing;
         if (wasComputing) entry.maps = nullptr;
         entry.failure = failure;
+        dropStaleLeader();
         emit columnChanged(backend);
         if (!backendInfo(backend).onGpu) return;
         if (wasComputing && !std::exchange(toldOfGpu_, true)) emit gpuFailed(failure);
@@ -217,6 +218,16 @@ void Results::stop() {
         entry.state = State::Stopped;
         emit columnChanged(backend);
     }
+    dropStaleLeader();
+}
+
+void Results::dropStaleLeader() {
+    MapsPtr current;
+    for (const QString& backend : active()) {
+        if (column(backend).state == State::Computing) return;
+        if ((current = column(backend).maps)) break;
+    }
+    if (std::exchange(leading_, current) != current) emit leadingChanged();
 }
 
 void Results::restart() {

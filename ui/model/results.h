@@ -44,6 +44,7 @@ public:
     const Column& column(const QString& backend) const;
     std::optional<float> fractionOf(const QString& backend);
     /// The most recent maps from the fastest back end. All panes take their colour scale from these.
+    /// Null if there are none, and none are on their way.
     const MapsPtr& leading() const { return leading_; }
 
     /// The left-hand pane's: the first image, or else what the selected step reads.
@@ -97,6 +98,8 @@ private:
     QStringList active() const;
     void refresh();
     void compute(const QString& backend, bool leads);
+    /// After a stop or a failure, the maps of an earlier edit must not pass for the present ones.
+    void dropStaleLeader();
     void fetchInput();
     void fetchDerivation();
     void time(const QString& backend);

@@ -71,7 +71,14 @@ std::optional<float> Worker::fractionOf(QObject* client, const QString& topic) c
 
 bool Worker::isIdle() const {
     const std::scoped_lock lock(mutex_);
-    return queue_.empty() && !running_ && undelivered_ == 0;
+    return queue_.empty() && !running_ && undelivered_.empty();
+}
+
+bool Worker::worksFor(const QObject* client) const {
+    const std::scoped_lock lock(mutex_);
+    return (running_ && running_->key.first == client) || undelivered_.contains(client) ||
+           std::ranges::any_of(queue_,
+                               [client](const Request& queued) { return queued.key.first == client; });
 }
 
 std::optional<uint64_t> Worker::quietMark() const {
@@ -121,13 +128,13 @@ void Worker::serve() {
         if (stopped && running->resume) {
             queue_.push_front(std::move(request));
         } else if (deliver) {
-            ++undelivered_;
+            const auto waiting = undelivered_.insert(request.key.first);
             QMetaObject::invokeMethod(
                 this,
-                [this, client = request.client, deliver = std::move(deliver)] {
+                [this, waiting, client = request.client, deliver = std::move(deliver)] {
                     if (client) deliver();
                     const std::scoped_lock delivered(mutex_);
-                    --undelivered_;
+                    undelivered_.erase(waiting);
                 },
                 Qt::QueuedConnection);
         }

@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "kernels/launch.h"
@@ -52,6 +53,8 @@ public:
     std::optional<float> fractionOf(QObject* client, const QString& topic) const;
     /// Nothing is queued, running or about to be delivered.
     bool isIdle() const;
+    /// Whether any of that is for `client`.
+    bool worksFor(const QObject* client) const;
     /// Nothing while any other worker is at work. Two equal marks mean that none was between them.
     std::optional<uint64_t> quietMark() const;
 
@@ -81,7 +84,7 @@ private:
     std::shared_ptr<Running> running_;
     /// For each urgency, when a request may start.
     std::map<Urgency, std::chrono::steady_clock::time_point> notBefore_;
-    int undelivered_ = 0;
+    std::multiset<const QObject*> undelivered_;
     /// Requests begun plus requests ended, so it is odd during one.
     uint64_t turns_ = 0;
     bool stopping_ = false;

@@ -90,6 +90,7 @@ CompareArea::CompareArea(Workbench& bench)
 
 void CompareArea::compareWith(const AssetPtr& file) {
     file_ = file;
+    sides_[0].type->setCurrentText(bench_.document.experiment().precision()); // as the diagnosis has it
     listChoices();
     sides_[1].what->setCurrentIndex(sides_[1].what->findData(fileChoice));
     refresher_->request();
@@ -97,7 +98,6 @@ void CompareArea::compareWith(const AssetPtr& file) {
 
 void CompareArea::checkSelectedStep(const AssetPtr& file) {
     sides_[0].what->setCurrentIndex(0);
-    sides_[0].type->setCurrentText(bench_.document.experiment().precision());
     mode_->setCurrentIndex(DifferenceMap);
     compareWith(file);
 }
@@ -161,11 +161,16 @@ void CompareArea::refresh() {
         if (outcome.maps[0]) view_.setShape(outcome.maps[0]->shape);
         present();
     };
-    bench_.results.engine().request(this, {}, Worker::Urgency::Now, work, done,
+    bench_.results.engine().request(this, {}, Worker::Urgency::Soon, work, done,
                                     [done](const QString& failure) { done({.mismatch = failure}); });
     const bool checksFile =
         sides_[1].what->currentData() == fileChoice && sides_[0].what->currentData() != fileChoice;
     diagnosis_->examine(stepOf(sides_[0]), checksFile ? file_ : nullptr);
+}
+
+void CompareArea::hideEvent(QHideEvent* /*event*/) {
+    bench_.results.engine().cancel(this, {});
+    diagnosis_->examine(0, nullptr);
 }
 
 void CompareArea::present() {

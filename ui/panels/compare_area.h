@@ -23,6 +23,9 @@ public:
 signals:
     void fileWanted();
 
+protected:
+    void hideEvent(QHideEvent* event) override;
+
 private:
     /// A step on a back end in a precision, or a file. An empty choice follows the window's.
     struct Side {

@@ -42,7 +42,7 @@ void DiagnosisBar::examine(int step, const AssetPtr& file) {
         adjusted_ = diagnosis.adjusted ? diagnosis.adjusted->steps : std::vector<Step>();
         adopt_->setVisible(!adjusted_.empty());
     };
-    bench_.results.engine().request(this, {}, Worker::Urgency::Now, work, done,
+    bench_.results.engine().request(this, {}, Worker::Urgency::Soon, work, done,
                                     [this](const QString& failure) { details_->setText(failure); });
 }
 

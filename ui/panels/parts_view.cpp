@@ -45,9 +45,8 @@ void PartsView::arrange() {
         (grids * shape.columns);
     // All the parts at once if they stay readable, and otherwise as large as the height allows.
     const double readable = 1.7 * line;
-    cell_ = std::floor(std::clamp(
-        std::min(byHeight, byHeight < readable ? std::max(byWidth, 4.0) : std::max(byWidth, readable)), 2.0,
-        3.5 * line));
+    const double least = byHeight < readable && parts_.size() <= 3 ? 4 : readable;
+    cell_ = std::floor(std::clamp(std::min(byHeight, std::max(byWidth, least)), 2.0, 3.5 * line));
     gridPitch_ = shape.columns * cell_ + 0.7 * line;
     partPitch_ = std::max(grids * gridPitch_ + 0.4 * line, (grids == 1 ? 4 : 11) * line);
     const auto setRange = [&](QScrollBar* bar, double content, int room) {

@@ -21,7 +21,8 @@ struct SpectrumPanel::Analysis {
         : map(whichMap), cropped(std::max(result.shape.height, result.shape.width) > largestSpectrum) {
         maps[2] = Maps::of(spectrumOf(result.tensor, map));
         const auto* conv = derivation.as<ConvProblem>();
-        if (conv == nullptr) return;
+        // A transposed convolution weaves several smaller ones together, and none of them is its filter.
+        if (conv == nullptr || !derivation.copies.empty()) return;
         // Of a filter's channels, the one with the most weight is shown.
         const int64_t filter = map % conv->filters;
         const std::vector<Explanation::Part> parts = explain(derivation, map * conv->outputArea()).parts;

@@ -6,7 +6,7 @@
 
 namespace convscope {
 
-ColorBar::ColorBar(QWidget* parent) : QWidget(parent) {
+ColorBar::ColorBar() {
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     setAccessibleName(tr("Colour scale"));
     setToolTip(tr("The colour scale. ≤ or ≥ means that a few outliers lie beyond that end."));

@@ -11,7 +11,7 @@ class ColorBar : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ColorBar(QWidget* parent = nullptr);
+    ColorBar();
 
     /// `map` matters where each has a scale of its own.
     void describe(const Look& look, int64_t map);

@@ -4,8 +4,7 @@
 
 namespace convscope {
 
-MapCanvas::MapCanvas(ViewState& view, Worker& viewer, QWidget* parent)
-    : QWidget(parent), view_(view), viewer_(viewer) {
+MapCanvas::MapCanvas(ViewState& view, Worker& viewer) : view_(view), viewer_(viewer) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);

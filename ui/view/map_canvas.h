@@ -28,7 +28,7 @@ public:
         bool operator==(const Window&) const = default;
     };
 
-    MapCanvas(ViewState& view, Worker& viewer, QWidget* parent = nullptr);
+    MapCanvas(ViewState& view, Worker& viewer);
 
     void setLook(const Look& look);
     const Look& look() const;

@@ -46,6 +46,8 @@ void styleMarkdown(QTextDocument& document) {
 
         for (const QTextLayout::FormatRange& range : block.textFormats()) {
             QTextCharFormat letters = range.format;
+            // A link's title would be a tooltip, and those load pictures from anywhere.
+            letters.clearProperty(QTextFormat::TextToolTip);
             if (letters.isAnchor()) letters.setForeground(theme().accent);
             if (format.headingLevel() > 0) {
                 letters.clearProperty(QTextFormat::FontSizeAdjustment);

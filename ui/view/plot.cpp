@@ -248,7 +248,7 @@ void Chart::paint(QPainter& painter, QRectF area) const {
     painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, placeholder);
 }
 
-Plot::Plot(const QString& name, QWidget* parent) : QWidget(parent) {
+Plot::Plot(const QString& name) {
     setAccessibleName(name);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }

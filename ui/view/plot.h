@@ -61,7 +61,7 @@ class Plot : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Plot(const QString& name, QWidget* parent = nullptr);
+    explicit Plot(const QString& name);
 
     const Chart& chart() const { return chart_; }
     void setChart(Chart chart);

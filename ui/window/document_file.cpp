@@ -1,38 +1,19 @@
 #include "ui/window/document_file.h"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QMessageBox>
 
 #include "engine/core/error.h"
 #include "engine/core/site.h"
-#include "ui/window/importer.h"
+#include "ui/window/file_dialogs.h"
 
 namespace convscope {
-
-void chooseTarget(QWidget* window, const QString& title, const QString& name, const QStringList& filters,
-                  const std::function<void(const QString&)>& chosen) {
-    auto* dialog = new QFileDialog(window, title, lastFolder());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters(filters);
-    // Through the dialog, so that its warning about overwriting is for the file that will be written.
-    const auto useSuffixOf = [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.section(u'.', -1).chopped(1));
-    };
-    useSuffixOf(filters[0]);
-    dialog->selectFile(name);
-    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, useSuffixOf);
-    QObject::connect(dialog, &QFileDialog::fileSelected, window, [chosen](const QString& path) {
-        rememberFolderOf(path);
-        chosen(path);
-    });
-    dialog->open();
-}
 
 DocumentFile::DocumentFile(Workbench& bench, NoticeBar& notices, QWidget* window)
     : bench_(bench), notices_(notices), window_(window), autosave_(bench) {
     connect(&bench.document.history(), &QUndoStack::cleanChanged, this,
             [window](bool clean) { window->setWindowModified(!clean); });
+    connect(&bench.document, &Document::replaced, this, [this] { ++opened_; });
     connect(&autosave_, &Autosave::failed, &notices, &NoticeBar::postProblem);
     setPath({});
 }
@@ -125,7 +106,9 @@ void DocumentFile::saveTo(const QString& path, const std::function<void()>& then
             saveExperiment(path, saved);
             return saved.experiment;
         },
-        [this, path, then](const Experiment& written) {
+        [this, path, then, opened = opened_](const Experiment& written) {
+            if (opened != opened_)
+                return; // the path is not that of the experiment that has been opened since
             setPath(path);
             if (written == bench_.document.experiment()) {
                 bench_.document.history().setClean();

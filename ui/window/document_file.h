@@ -36,10 +36,7 @@ private:
     QWidget* window_;
     Autosave autosave_;
     QString path_;
+    int opened_ = 0;
 };
-
-/// Asks for a file to write. The chosen filter's extension is added if none is typed.
-void chooseTarget(QWidget* window, const QString& title, const QString& name, const QStringList& filters,
-                  const std::function<void(const QString&)>& chosen);
 
 } // namespace convscope

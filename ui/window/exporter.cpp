@@ -9,7 +9,7 @@
 #include "engine/io/write.h"
 #include "engine/ops/step_words.h"
 #include "ui/view/theme.h"
-#include "ui/window/document_file.h"
+#include "ui/window/file_dialogs.h"
 
 namespace convscope {
 namespace {
@@ -35,21 +35,15 @@ Exporter::Exporter(Workbench& bench, NoticeBar& notices, QWidget* window,
     : bench_(bench), notices_(notices), window_(window), figure_(std::move(figure)) {}
 
 void Exporter::fillMenu(QMenu& menu) {
-    const auto add = [&](const QString& text, const QString& name, const QStringList& filters,
-                         void (Exporter::*write)(const QString&)) {
-        return menu.addAction(text, this, [=, this] {
-            chooseTarget(window_, tr("Export"), name, filters,
-                         [this, write](const QString& path) { (this->*write)(path); });
-        });
-    };
-    add(tr("The &result…"), tr("result"),
-        {tr("NumPy array") + " (*.npy)", tr("NumPy archive") + " (*.npz)", tr("Spreadsheet") + " (*.csv)",
-         tr("Picture") + " (*.png)", tr("Float TIFF") + " (*.tif)"},
-        &Exporter::writeResult)
+    addExport(menu, window_, tr("The &result…"), tr("result"),
+              {tr("NumPy array") + " (*.npy)", tr("NumPy archive") + " (*.npz)",
+               tr("Spreadsheet") + " (*.csv)", tr("Picture") + " (*.png)", tr("Float TIFF") + " (*.tif)"},
+              std::bind_front(&Exporter::writeResult, this))
         ->setShortcut(QKeySequence(tr("Ctrl+E")));
-    add(tr("A &figure of this view…"), tr("figure"), {tr("Picture") + " (*.png)", "PDF (*.pdf)"},
-        &Exporter::writeFigure);
-    add(tr("A PyTorch &script…"), tr("experiment"), {"Python (*.py)"}, &Exporter::writeScript);
+    addExport(menu, window_, tr("A &figure of this view…"), tr("figure"),
+              {tr("Picture") + " (*.png)", "PDF (*.pdf)"}, std::bind_front(&Exporter::writeFigure, this));
+    addExport(menu, window_, tr("A PyTorch &script…"), tr("experiment"), {"Python (*.py)"},
+              std::bind_front(&Exporter::writeScript, this));
 }
 
 void Exporter::inBackground(const QString& path, const std::function<QString()>& write) {
@@ -98,6 +92,12 @@ void Exporter::paintFigure(QPainter& painter, const QList<QWidget*>& parts) cons
 }
 
 void Exporter::writeFigure(const QString& path) {
+    // A pane keeps its old maps until the new ones come, and the caption would not be theirs.
+    for (const QString& backend : bench_.backends.shown()) {
+        if (bench_.results.column(backend).state == Results::Column::State::Computing)
+            return notices_.postProblem(
+                fill(tr("%1 is still computing. Wait for it, or press Stop."), backend));
+    }
     const QList<QWidget*> parts = figure_();
     QSize size(parts[0]->width() + 2 * figureMargin,
                captionRect(*parts[0], captionOf(bench_.document)).bottom() + figureMargin);

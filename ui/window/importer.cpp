@@ -1,16 +1,15 @@
 #include "ui/window/importer.h"
 
-#include <QFileDialog>
-#include <QSettings>
 #include <QUrl>
 
-#include "engine/core/site.h"
 #include "engine/experiment/experiment_file.h"
 #include "engine/inspect/prediction.h"
+#include "engine/io/read_options.h"
 #include "engine/model/import.h"
 #include "ui/lab/lab_area.h"
 #include "ui/model/model_drop.h"
 #include "ui/window/archive_dialog.h"
+#include "ui/window/file_dialogs.h"
 
 namespace convscope {
 namespace {
@@ -32,14 +31,6 @@ bool prefersText(const QMimeData& data) {
 }
 
 } // namespace
-
-QString lastFolder() {
-    return QSettings().value("folder", QDir::homePath()).toString();
-}
-
-void rememberFolderOf(const QString& path) {
-    if (!site::isHandedOut(path)) QSettings().setValue("folder", QFileInfo(path).absolutePath());
-}
 
 Importer::Importer(Workbench& bench, NoticeBar& notices, QWidget* window)
     : bench_(bench), notices_(notices), window_(window) {
@@ -107,19 +98,12 @@ void Importer::open(const QStringList& paths, const Receiver& receiver) {
 }
 
 void Importer::chooseFiles(const Receiver& receiver, const QString& folder) {
-    auto* dialog = new QFileDialog(
-        window_, tr("Open"), folder.isEmpty() ? lastFolder() : folder,
+    chooseSources(
+        window_, tr("Open"),
         tr("Images, tensors, models and experiments") +
             " (*.png *.jpg *.jpeg *.bmp *.gif *.webp *.pnm *.pbm *.pgm *.ppm *.tif *.tiff "
-            "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.json *.onnx *.pb *.cu *.convscope);;" +
-            tr("All files") + " (*)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(receiver ? QFileDialog::ExistingFile : QFileDialog::ExistingFiles);
-    connect(dialog, &QFileDialog::filesSelected, this, [this, receiver](const QStringList& paths) {
-        rememberFolderOf(paths[0]);
-        open(paths, receiver);
-    });
-    dialog->open();
+            "*.npy *.npz *.safetensors *.csv *.tsv *.txt *.json *.onnx *.pb *.cu *.convscope)",
+        [this, receiver](const QStringList& paths) { open(paths, receiver); }, !receiver, folder);
 }
 
 void Importer::read(const std::function<Batch()>& work, const Receiver& receiver) {
@@ -197,6 +181,12 @@ void Importer::placeAll(const Experiment& experiment, int selected, const Assets
     for (const AssetPtr& asset : assets) {
         if (!asset->note.isEmpty()) placement.message += u' ' + asset->name + ": " + asset->note;
     }
+    // What fits nowhere, but has the shape of the selected step's result, is the user's own answer to it.
+    if (assets.size() == 1 && !assets[0]->isPicture() && !placement.isQuestion &&
+        !isValid(placement.edit.experiment) && experiment == bench_.document.experiment() &&
+        !experiment.steps[selected].isInput() &&
+        squeezed(shapeAsRead(*assets[0], {})) == squeezed(bench_.document.plan()->resultOf(selected).shape))
+        return emit resultChosen(assets[0]);
     if (placement.isQuestion)
         return notices_.post(NoticeBar::Kind::Question, placement.message,
                              offer(placement.choices, placement.remaining));

@@ -31,6 +31,7 @@ public:
 
 signals:
     void experimentChosen(const QString& path);
+    void resultChosen(const convscope::AssetPtr& result);
     /// Saved timings, or a kernel's source.
     void labFileChosen(const QString& path);
 
@@ -57,9 +58,5 @@ private:
     std::shared_ptr<const Plan> offeredOn_;
     int reads_ = 0;
 };
-
-/// Where file dialogs start: the folder that was last used.
-QString lastFolder();
-void rememberFolderOf(const QString& path);
 
 } // namespace convscope

@@ -93,6 +93,8 @@ MainWindow::MainWindow()
 
     connect(prediction, &PredictionPanel::labelsWanted, this, [this] { importer_.chooseFiles(); });
     connect(&importer_, &Importer::experimentChosen, &file_, &DocumentFile::open);
+    connect(&importer_, &Importer::resultChosen, this,
+            [this](const AssetPtr& result) { takeOnStep(bench_.document.selected(), result); });
     connect(&watcher_, &FileWatcher::failed, notices_, &NoticeBar::postProblem);
     connect(steps_, &StepsPanel::inputFileWanted, this,
             [this] { importer_.chooseFiles(std::bind_front(&MainWindow::addInput, this)); });
@@ -160,17 +162,27 @@ void MainWindow::makeRoom() {
 }
 
 void MainWindow::runAgain() {
-    timing_->isChecked() ? labArea_->page().run() : bench_.results.restart();
+    timing_->isChecked() ? labArea_->page().runAgain() : bench_.results.restart();
 }
 
 void MainWindow::addTabs() {
     tabs_->setAccessibleName(tr("Closer looks"));
     tabs_->addTab(new TimingsPanel(lab_), tr("Timings"));
-    tabs_->addTab(new ExplainPanel(bench_), tr("Explain"));
-    tabs_->addTab(new MatmulPanel(bench_), tr("As matmul"));
-    tabs_->addTab(new HistogramPanel(bench_), tr("Histogram"));
-    tabs_->addTab(new SpectrumPanel(bench_), tr("Spectrum"));
-    tabs_->addTab(new ValuesPanel(bench_), tr("Values"));
+    const auto addLook = [this](QWidget* panel, const QString& name) {
+        auto* pages = new QStackedWidget;
+        QLabel* nothing = mutedLabel(tr("This step has not been computed. F5 tries again."));
+        nothing->setAlignment(Qt::AlignCenter);
+        pages->addWidget(panel);
+        pages->addWidget(nothing);
+        connect(&bench_.results, &Results::leadingChanged, pages,
+                [this, pages] { pages->setCurrentIndex(bench_.results.leading() ? 0 : 1); });
+        tabs_->addTab(pages, name);
+    };
+    addLook(new ExplainPanel(bench_), tr("Explain"));
+    addLook(new MatmulPanel(bench_), tr("As matmul"));
+    addLook(new HistogramPanel(bench_), tr("Histogram"));
+    addLook(new SpectrumPanel(bench_), tr("Spectrum"));
+    addLook(new ValuesPanel(bench_), tr("Values"));
     tabs_->addTab(new NotesEdit(bench_.document, &Experiment::notes, tr("Notes")), tr("Notes"));
     tabs_->setCurrentIndex(QSettings().value("tab").toInt());
     const auto remember = [this] { bench_.view.tab = tabNames().value(tabs_->currentIndex()); };
@@ -205,12 +217,31 @@ void MainWindow::showEvent(QShowEvent* event) {
 
 void MainWindow::resizeEvent(QResizeEvent* event) {
     QMainWindow::resizeEvent(event);
-    lesson_->setFixedWidth(std::clamp(width() / 5, 17 * em(this), 30 * em(this)));
+    lesson_->setFixedWidth(std::clamp(width() / 5, 14 * em(this), 30 * em(this)));
     if (timing_->isChecked()) makeRoom();
+}
+
+bool MainWindow::isWriting() {
+    return bench_.results.engine().worksFor(&exporter_) || bench_.files.worksFor(&exporter_) ||
+           bench_.files.worksFor(&file_);
+}
+
+void MainWindow::closeOnceWritten() {
+    QTimer::singleShot(20, this, [this] {
+        if (notices_->showsProblem()) waitsToClose_ = false;
+        if (waitsToClose_) isWriting() ? closeOnceWritten() : void(close());
+    });
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (QWidget* focused = focusWidget()) focused->clearFocus(); // commits whatever is half typed
+    if (!mayClose_ && isWriting() && !std::exchange(waitsToClose_, true)) {
+        event->ignore();
+        notices_->post(NoticeBar::Kind::News,
+                       tr("ConvScope will close once the file is written. Close it again to give that up."));
+        return closeOnceWritten();
+    }
+    waitsToClose_ = false;
     if (!mayClose_ && !bench_.document.history().isClean()) {
         event->ignore();
         return file_.confirmLeaving([this] {
@@ -258,6 +289,11 @@ void MainWindow::addInput(const AssetPtr& asset) {
     bench_.document.apply(withInputAdded(bench_.document.experiment(), {asset}));
 }
 
+void MainWindow::checkResult(const AssetPtr& result) {
+    comparing_->setChecked(true);
+    compare_->checkSelectedStep(result);
+}
+
 /// A tensor on a step's row is most likely the user's own result for it, and a picture another input.
 void MainWindow::takeOnStep(int step, const AssetPtr& asset) {
     const Document& document = bench_.document;
@@ -265,8 +301,7 @@ void MainWindow::takeOnStep(int step, const AssetPtr& asset) {
         return addInput(asset);
     const auto check = [this, step, asset] {
         bench_.document.select(step);
-        comparing_->setChecked(true);
-        compare_->checkSelectedStep(asset);
+        checkResult(asset);
     };
     if (asset->isPicture()) {
         addInput(asset);

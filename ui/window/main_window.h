@@ -44,6 +44,8 @@ public:
 
     /// Runs the lab's page if that is shown, and otherwise the back ends' columns.
     void runAgain();
+    /// Against the selected step.
+    void checkResult(const AssetPtr& result);
 
     /// Moves the keyboard's focus on to the next of the window's main parts.
     void focusNextPart();
@@ -59,6 +61,9 @@ private:
     void addTabs();
     void addStages();
     void makeRoom();
+    bool isWriting();
+    /// Unless the writing fails, which the user must get to see.
+    void closeOnceWritten();
     void showPart(const QString& name);
     void addInput(const AssetPtr& asset);
     void takeOnStep(int step, const AssetPtr& asset);
@@ -84,6 +89,7 @@ private:
     /// Steps beside the stage; both above the tabs; all that beside the inspector.
     std::array<QSplitter*, 3> splitters_{new QSplitter, new QSplitter(Qt::Vertical), new QSplitter};
     bool mayClose_ = false;
+    bool waitsToClose_ = false;
     bool wasShown_ = false;
 };
 

@@ -58,6 +58,9 @@ private:
                               [window] { window->importer().chooseFiles({}, site::courseFolder()); });
         course->setVisible(!site::courseFolder().isEmpty());
 
+        add(menu, QObject::tr("Chec&k my result for this step…"), {},
+            [window] { window->importer().chooseFiles(std::bind_front(&MainWindow::checkResult, window)); });
+
         QAction* lessons = add(menu, QObject::tr("&Lessons…"), QKeySequence(Qt::Key_F2), [window] {
             auto* gallery = new LessonGallery(window->bench().analyst, window);
             QObject::connect(gallery, &LessonGallery::chosen, &window->file(), &DocumentFile::openCopy);

@@ -26,6 +26,7 @@ NoticeBar::NoticeBar() {
 }
 
 void NoticeBar::post(Kind kind, const QString& message, const std::vector<Choice>& choices) {
+    kind_ = kind;
     if (kind == Kind::Trouble) writeLog(message);
     std::ranges::for_each(std::exchange(buttons_, {}), retire);
     for (const Choice& choice : choices) {

@@ -23,8 +23,10 @@ public:
     void postProblem(const QString& message) { post(Kind::Trouble, message); }
     /// Empty while it is hidden.
     QString message() const { return isHidden() ? QString() : text_->text(); }
+    bool showsProblem() const { return !isHidden() && kind_ == Kind::Trouble; }
 
 private:
+    Kind kind_ = Kind::News;
     QLabel* text_ = plainLabel();
     QBoxLayout* body_ = new QBoxLayout(QBoxLayout::LeftToRight);
     QHBoxLayout* choices_ = row({});
