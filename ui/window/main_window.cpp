@@ -137,6 +137,8 @@ void MainWindow::addStages() {
     auto* maps = new StageArea(bench_);
     maps->addColumn(new OwnPane(lab_));
     for (QWidget* page : QList<QWidget*>{maps, compare_, overview, labArea_}) stage_->addWidget(page);
+    stage_->setMinimumWidth(
+        300); // or the widest page, even while hidden, pushes the window off a small screen
     const QList<QAction*> actions{comparing_, surveying_, timing_};
     for (QAction* action : actions) {
         action->setCheckable(true);
