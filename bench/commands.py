@@ -1,6 +1,7 @@
 """Times whole commands, from file to file, on a small and a large photograph."""
 
 import argparse
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -18,6 +19,10 @@ COMMANDS = (
     "run in.npy conv weights=gaussian:sigma=3 -o out.npy",
     "run in.png conv weights=gabor relu maxpool -o out.npy",
     "run in.png color=gray conv weights=sobel pow sum axis=1 sqrt -o out.png",
+    "run in.png conv weights=gabor border=reflect -o mine.npy",
+    "run in.png conv weights=gabor border=reflect --expect mine.npy",
+    "run in.png conv weights=gabor --expect mine.npy",
+    "run fashion.onnx in.png -o layers.npz",
 )
 
 
@@ -25,7 +30,9 @@ def median_ms(command: list[str], folder: str) -> float:
     times = []
     for _ in range(3):
         start = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        run = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
+        if run.returncode != 0 and "It matches with border=reflect" not in run.stderr:
+            raise RuntimeError(run.stderr)
         times.append(time.perf_counter() - start)
     return 1e3 * statistics.median(times)
 
@@ -38,6 +45,7 @@ def main() -> None:
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run([cli, "run", str(PHOTO), f"resize={size}", "-o", "in.png"], cwd=folder, check=True)
+            shutil.copy(PHOTO.parents[1] / "network/fashion.onnx", folder)
             columns.append([median_ms([cli, *command.split()], folder) for command in COMMANDS])
     print("\n| command |", *(f"{size.replace(',', '×')}, ms |" for size in SIZES))
     print("| --- |" + " --: |" * len(SIZES))

@@ -93,7 +93,13 @@ Tensor Tensor::permuted(const std::vector<int>& order) const {
             const int64_t top = number * band;
             const int64_t height = std::min(band, rows - top);
             int64_t starts[band] = {};
-            for (int64_t row = 0; row < height; ++row) {
+            for (int64_t row = 0, down = top % shape.end()[-2]; row < height; ++row, ++down) {
+                // Dividing for every row would take most of the time where rows are a few channels long.
+                if (row > 0 && down < shape.end()[-2]) {
+                    starts[row] = starts[row - 1] + strides.end()[-2];
+                    continue;
+                }
+                down %= shape.end()[-2];
                 int64_t rest = top + row;
                 for (size_t axis = shape.size() - 1; axis-- > 0; rest /= shape[axis]) {
                     starts[row] += rest % shape[axis] * strides[axis];
