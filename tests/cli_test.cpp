@@ -113,6 +113,13 @@ private slots:
         QCOMPARE(cli("run ones.csv --expect x.npy").status, 1);
     }
 
+    void aScriptReplacesOnlyAnotherScriptsData() {
+        for (int run = 0; run < 2; ++run) QCOMPARE(cli("run x.npy neg -o again.py").status, 0);
+        put("mine.data.npz", counting({2}));
+        VERIFY_CONTAINS(cli("run x.npy neg -o mine.py").errors, "would replace");
+        QCOMPARE(get("mine.data.npz").toVector(), (std::vector<double>{1, 2}));
+    }
+
     void marksAFolderAndSparesItsFiles() {
         QVERIFY(QDir(folder_.path()).mkdir("class"));
         put("class/ada.csv", get("x.npy"));

@@ -152,6 +152,9 @@ private slots:
         std::vector<Experiment> experiments{
             experimentOf("normal:shape=2x3x9x8 as=a threshold at=0 hard-sigmoid clamp max=0.6 mul with=a "
                          "softmax axis=1,2 sum keepdims=false")};
+        for (const QString stride : {"1", "2"})
+            experiments.push_back(experimentOf(
+                "normal:shape=9x9 conv-transpose weights=normal:shape=3x3 pad=3 stride=" + stride));
         while (experiments.size() < 200) experiments.push_back(randomExperiment(random));
         for (size_t at = 0; at < experiments.size(); ++at) {
             exportTorchScript(folder_.filePath(fill("%1.py", at)), experiments[at],

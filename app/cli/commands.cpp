@@ -108,6 +108,7 @@ ExitStatus dispatch(const QStringList& arguments) {
         QStringList notes;
         const ExitStatus status = command.run({parser, words, notes});
         for (const QString& note : notes) printToErrors(note);
+        if (std::ferror(stdout) != 0) fail(QObject::tr("The standard output cannot be written."));
         return status;
     }
     fail(QObject::tr("There is no command “%1”. See “convscope-cli --help”."), name);
@@ -144,7 +145,6 @@ QJsonArray toJson(const Shape& shape) {
 
 void print(const QString& line) {
     write(stdout, line);
-    if (std::ferror(stdout) != 0) fail(QObject::tr("The standard output cannot be written."));
 }
 
 void print(const QJsonObject& object) {

@@ -4,9 +4,11 @@
 #include "engine/experiment/torch_script.h"
 
 #include <QDir>
+#include <QRegularExpression>
 #include <cmath>
 
 #include "engine/core/error.h"
+#include "engine/io/archive.h"
 #include "engine/io/files.h"
 #include "engine/io/write.h"
 #include "engine/ops/plan.h"
@@ -145,6 +147,12 @@ struct Expression {
         QString sum = fill("F.conv2d(%1, %2, stride=%3, dilation=%4, groups=%5)", x, input(1),
                            pythonTuple({conv.y.stride, conv.x.stride}),
                            pythonTuple({conv.y.dilation, conv.x.dilation}), conv.groups);
+        // A transposed convolution's padding can leave whole windows unused.
+        const auto hasSpare = [](const Axis& axis) {
+            return axis.input + axis.padBefore - axis.span() >= axis.stride;
+        };
+        if (hasSpare(conv.y) || hasSpare(conv.x))
+            sum += fill("[..., :%1, :%2]", conv.y.output, conv.x.output);
         if (node.inputs.size() > 2) {
             const bool varies = conv.epilogue.biasColumnStride != 0;
             sum += " + " + input(2, Shape{conv.epilogue.biasRowStride == 0 ? 1 : conv.filters,
@@ -235,6 +243,13 @@ struct Expression {
     }
 };
 
+bool holdsScriptData(const QString& path) {
+    static const QRegularExpression variable(R"(^t\d+$)");
+    return isArchive(path) && std::ranges::all_of(listArchive(path), [](const ArchiveMember& member) {
+               return member.name.contains(variable);
+           });
+}
+
 } // namespace
 
 QString exportTorchScript(const QString& path, const Experiment& experiment, int lastStep) {
@@ -259,6 +274,8 @@ QString exportTorchScript(const QString& path, const Experiment& experiment, int
         plan.results[lastStep]);
 
     QString dataPath = QFileInfo(path).dir().filePath(QFileInfo(path).completeBaseName() + ".data.npz");
+    if (QFileInfo::exists(dataPath) && !holdsScriptData(dataPath))
+        fail(QObject::tr("The script's data would replace %1. Give the script another name."), dataPath);
     writeTensors(dataPath, constants);
     writeAtomically(path, [&](QIODevice& file) { writeAll(file, script.toUtf8()); });
     return dataPath;

@@ -106,6 +106,8 @@ private:
         if (node.outputs.value(0).isEmpty()) fail(QObject::tr("It has no output."));
         std::vector<Datum> outputs = converters().at(node.operation)(call);
 
+        checkItemsStayApart(call, outputs);
+
         // A constant that comes of an input's size holds for that size alone.
         const auto any = [&](bool (*test)(const Datum&)) {
             return std::ranges::any_of(call.inputs,
@@ -118,6 +120,19 @@ private:
             dependsOnSize_ |= readsSize && !output.isConstant();
         }
         return outputs;
+    }
+
+    /// A model that was written for one item may use its first axis for anything.
+    void checkItemsStayApart(const Call& call, const std::vector<Datum>& outputs) const {
+        const int64_t items = builder_.itemsForOne;
+        const bool turnsThem =
+            call.node.operation == "Transpose" && !(listText(call.integers("perm")) + u',').startsWith("0,");
+        for (const Datum& output : outputs) {
+            if (items > 1 && !output.isConstant() &&
+                (turnsThem || output.rank() == 0 || output.shape[0] != items))
+                fail(QObject::tr("It was written for one item, and would mix these %1. Give one at a time."),
+                     items);
+        }
     }
 
     void visit(const io::OnnxNode& node) {

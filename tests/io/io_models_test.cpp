@@ -222,6 +222,9 @@ private slots:
                 .nodes("f = Reshape x flat; y = Softmax f");
             QCOMPARE(answer(model, Tensor::of({2, 2, 1}, {0, 0, 5, 5})), "2×2: 0.5 0.5 0.5 0.5");
         }
+        for (const char* nodes : {"y = Flatten x axis:0", "y = Transpose x perm:1,0,2"})
+            VERIFY_CONTAINS(answer(OnnxWriter().input("x", {1, 2, 1}).nodes(nodes), counting({2, 2, 1})),
+                            "would mix these 2");
     }
 
     void foldsShapeArithmetic() {
@@ -382,6 +385,7 @@ private slots:
               "Classes\nname;Index;seen\ntench, Tinca;0.0;yes\nCafé;1.0;no\n7 up;2.0;no",
               "index,mid,display_name\n0,/m/1,\"tench, Tinca\"\n1,/m/2,Café\n2,/m/3,7 up",
               "id,name\n0,tench, Tinca\n1,Café\n2,7 up", "{'7 up': 2, 'tench, Tinca': 0, 'Café': 1}",
+              "id;label;file_name;superclass\n0;tench, Tinca;a;x\n1;Café;b;x\n2;7 up;c;x",
               "classes = ('tench, Tinca', 'Café', '7 up')"}) {
             QCOMPARE(io::readLabels(saved(folder_.filePath("labels.txt"), text)), expected);
         }

@@ -75,7 +75,8 @@ QString tidied(QString label) {
 /// A table whose headings name a column of numbers and one of names, whatever else it has.
 std::optional<QStringList> fromTable(const QString& text) {
     static const QRegularExpression numbers(R"(^(?i)((class|label)[ _]?)?(id|index|number)$)");
-    static const QRegularExpression names(R"(^(?i)(\w+[ _]?)?(name|label|class)$)");
+    static const QRegularExpression names(R"(^(?i)((class|label|display|category)[ _]?)?name$)");
+    static const QRegularExpression otherNames("^(?i)(label|class|category)$");
     constexpr ptrdiff_t mostTitles = 10;
     const CellGrid grid(text);
     const auto rows = grid.rows();
@@ -84,7 +85,7 @@ std::optional<QStringList> fromTable(const QString& text) {
         QStringList cells;
         for (const QStringView cell : *headings) cells << cell.left(40).toString();
         const qsizetype number = cells.indexOf(numbers);
-        const qsizetype name = cells.lastIndexOf(names);
+        const qsizetype name = cells.indexOf(cells.indexOf(names) >= 0 ? names : otherNames);
         if (number < 0 || name < 0 || grid.delimiter() == u' ') continue;
         Numbered numbered;
         for (const CellRow row : std::span(headings + 1, rows.end())) {
