@@ -120,6 +120,14 @@ private slots:
         QCOMPARE(get("mine.data.npz").toVector(), (std::vector<double>{1, 2}));
     }
 
+    void resizesAFolderOfUnequalPictures() {
+        QVERIFY(QDir(folder_.path()).mkdir("photos"));
+        for (const int side : {5, 9}) put(fill("photos/%1.png", side), counting({side, side}));
+        VERIFY_CONTAINS(cli("run photos").errors, "Add resize=5,5");
+        VERIFY_CONTAINS(cli("run photos resize=5,5").out, "2×1×5×5");
+        VERIFY_CONTAINS(cli("run photos preset=imagenet").out, "2×3×224×224");
+    }
+
     void marksAFolderAndSparesItsFiles() {
         QVERIFY(QDir(folder_.path()).mkdir("class"));
         put("class/ada.csv", get("x.npy"));

@@ -51,12 +51,14 @@ Datum addPictures(Builder& builder, const io::OnnxInput& input, Step feed, QStri
     if (layout->channels > 0) feed.settings.emplace("color", layout->channels == 1 ? "gray" : "rgb");
     if (layout->channels == 4) feed.settings.emplace("alpha", "keep");
     if (input.type == StoredType::U8) feed.settings.emplace("range", "0,255");
-    const Frame& frame = std::get<Picture>(feed.sources[0].asset->content).frames[0];
+    const std::vector<Frame>& frames = std::get<Picture>(feed.sources[0].asset->content).frames;
+    const Frame& frame = frames[0];
     const Shape given{frame.height, frame.width};
     const Shape wanted{layout->height > 0 ? layout->height : given[0],
                        layout->width > 0 ? layout->width : given[1]};
     const bool isFixed = layout->height > 0 || layout->width > 0;
-    if ((isFixed || feed.sources.size() > 1) && (isFixed || !feed.settings.contains("preset")) &&
+    if ((isFixed || feed.sources.size() > 1 || frames.size() > 1) &&
+        (isFixed || !feed.settings.contains("preset")) &&
         feed.settings.emplace("resize", listText(wanted)).second) {
         if (!feed.settings.contains("preset")) feed.settings.emplace("crop", "1");
         if (wanted != given) {

@@ -139,6 +139,8 @@ Options resizeExtents(const Call& call, bool isOld) {
     if (scales.empty() == sizes.empty() || given != (axes.empty() ? lengths.size() : axes.size()))
         fail(QObject::tr("It needs either scales or sizes, one for each axis."));
 
+    if (axes.empty() && !sizes.empty() && sizes[0] == 1 && call.in(0).shape[0] == call.builder.itemsForOne)
+        sizes[0] = lengths[0];
     if (const QString policy = call.text("keep_aspect_ratio_policy", "stretch");
         policy != "stretch" && !sizes.empty()) {
         const auto lengthAt = [&](size_t at) {

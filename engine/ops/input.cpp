@@ -22,16 +22,14 @@ ReadOptions readOptionsOf(const Settings& settings) {
 }
 
 Source readSource(const Value& value, const ReadOptions& options, bool hasOptions) {
-    Source source = sourceOf(value, {.shape = {1, 1, 256, 256}, .mayBeEmpty = true});
-    if (!value.asset && !hasOptions) return source;
+    if (value.asset) return sourceOfAsset(value.asset, options);
+    Source source = sourceOf(value, {.shape = {1, 1, 256, 256}});
+    if (!hasOptions) return source;
     // Read options work on assets, so a generator that is given some has to become one.
     const auto make = [=](DType type) {
-        return toTensor(value.asset ? *value.asset : Asset{value.text, {}, source.make(DType::F64)}, options,
-                        type);
+        return toTensor({value.text, {}, source.make(DType::F64)}, options, type);
     };
-    return {shapeAsRead(value.asset ? *value.asset : Asset{value.text, {}, Tensor::outline(source.shape)},
-                        options),
-            make, source.identity};
+    return {shapeAsRead({value.text, {}, Tensor::outline(source.shape)}, options), make, source.identity};
 }
 
 /// Joins images along the batch axis.

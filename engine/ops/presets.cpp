@@ -1,7 +1,6 @@
 #include "engine/ops/presets.h"
 
 #include "engine/core/error.h"
-#include "engine/io/read_options.h"
 
 namespace convscope {
 
@@ -41,13 +40,17 @@ QString PresetCall::text() const {
     return pairs.isEmpty() ? preset->name : preset->name + u':' + pairs.join(u',');
 }
 
+Source sourceOfAsset(const AssetPtr& asset, const ReadOptions& options) {
+    return {shapeAsRead(*asset, options), [=](DType type) { return toTensor(*asset, options, type); },
+            fill("asset %1", asset->id)};
+}
+
 Source sourceOf(const Value& value, const PresetContext& context) {
-    if (const AssetPtr asset = value.asset) {
-        const Shape shape = shapeAsRead(*asset, {});
-        if (elementCount(shape) == 0 && !context.mayBeEmpty)
-            fail(QObject::tr("%1 is empty: its shape is %2."), asset->name, shape);
-        return {shape, [asset](DType type) { return toTensor(*asset, {}, type); },
-                fill("asset %1", asset->id)};
+    if (value.asset) {
+        Source source = sourceOfAsset(value.asset, {});
+        if (elementCount(source.shape) == 0)
+            fail(QObject::tr("%1 is empty: its shape is %2."), value.asset->name, source.shape);
+        return source;
     }
     if (const std::optional<double> number = parseNumber(value.text)) {
         return {{}, [number](DType type) { return Tensor::of({}, {*number}, type); }, exactText(*number)};

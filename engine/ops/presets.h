@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/io/read_options.h"
 #include "engine/ops/settings.h"
 
 namespace convscope {
@@ -20,7 +21,6 @@ struct PresetContext {
     int64_t channels = 1;
     /// For a generator that is given none.
     Shape shape;
-    bool mayBeEmpty = false;
 };
 
 /// A filter or generator, written NAME or NAME:KEY=VALUE,KEY=VALUE.
@@ -47,6 +47,7 @@ struct PresetCall {
     QString text() const;
 };
 
+Source sourceOfAsset(const AssetPtr& asset, const ReadOptions& options);
 /// A file's content, a number, a preset or a generator.
 Source sourceOf(const Value& value, const PresetContext& context);
 

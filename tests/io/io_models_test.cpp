@@ -222,6 +222,11 @@ private slots:
                 .nodes("f = Reshape x flat; y = Softmax f");
             QCOMPARE(answer(model, Tensor::of({2, 2, 1}, {0, 0, 5, 5})), "2×2: 0.5 0.5 0.5 0.5");
         }
+        QCOMPARE(
+            answer(
+                OnnxWriter().input("x", {1, 1, 1}).integers("size", {1, 1, 2}).nodes("y = Resize x - - size"),
+                counting({2, 1, 1})),
+            "2×1×2: 1 1 2 2");
         for (const char* nodes : {"y = Flatten x axis:0", "y = Transpose x perm:1,0,2"})
             VERIFY_CONTAINS(answer(OnnxWriter().input("x", {1, 2, 1}).nodes(nodes), counting({2, 2, 1})),
                             "would mix these 2");

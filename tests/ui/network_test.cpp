@@ -87,6 +87,17 @@ private slots:
         QCOMPARE(ui->document().plan()->resultOf(0).shape, (Shape{2, 3, 224, 224}));
     }
 
+    void takesAFolderOfUnequalPhotographs() {
+        QVERIFY(QDir().mkpath(ui->pathOf("photos")));
+        for (const QString name : {"coffee.png", "chelsea.png"})
+            QVERIFY(QImage(":/samples/" + name).save(ui->pathOf("photos/" + name)));
+        ui->drop({ui->pathOf("photos")});
+        ui->click("Resize to 300×451");
+        QCOMPARE(ui->document().plan()->resultOf(0).shape, (Shape{2, 3, 300, 451}));
+        ui->drop({writeColourModel(1000, {}, -1)});
+        QCOMPARE(ui->document().plan()->resultOf(0).shape, (Shape{2, 3, 224, 224}));
+    }
+
     void aModelOpensAsFarAsItCan() {
         ui->drop({writeColourModel(3, "y = ArgMax 7")});
         VERIFY_CONTAINS(ui->notice(), "stops at node 3 “y” (ArgMax)");
